@@ -1,0 +1,5 @@
+"""Rules of the forecast stage."""
+
+
+def forecast_files(city):
+    return []

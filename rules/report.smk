@@ -1,0 +1,5 @@
+"""Rules of the report."""
+
+
+def report_files():
+    return []

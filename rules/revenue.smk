@@ -1,0 +1,5 @@
+"""Rules of the revenue stage."""
+
+
+def revenue_files(city):
+    return []

@@ -1,0 +1,5 @@
+"""Rules of the study stage."""
+
+
+def study_files(city):
+    return []

@@ -1,0 +1,1 @@
+"""The schema of the config file, one module per stage."""

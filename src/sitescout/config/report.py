@@ -1,0 +1,7 @@
+"""Settings of the report."""
+
+from sitescout.config.base import Section
+
+
+class Report(Section):
+    """The report."""

@@ -1,0 +1,166 @@
+"""Where each input comes from, and how to read it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sitescout.config.base import Section, Texts, Years
+
+Role = Literal["lon", "lat", "location", "wkt", "id", "name", "category", "class", "type"]
+
+
+class Source(Section):
+    """Keys that every input shares."""
+
+    file: str | None = None
+    """A path, relative to the config file; `{year}` in it stands for each year."""
+    url: str | None = None
+    """An address to download the file from, once; may hold `{year}`."""
+    source: str | None = None
+    """A service to fetch from or, beside `file` or `url`, the product that the file is."""
+    years: Years | None = None
+    """The years that this source serves. Default: all."""
+    datum: str | None = None
+    """`wgs84`, `gcj02`, `bd09` or any CRS, such as `EPSG:28355`. Overrides the file's own."""
+    encoding: str | None = None
+    """Text encoding. Default: detected."""
+    sheet: str | None = None
+    """The sheet of a workbook, or the layer of a GeoPackage."""
+    columns: dict[Role, str] = Field(default_factory=dict)
+    """The header of each column whose role can't be told from its name."""
+    where: dict[str, Texts] = Field(default_factory=dict)
+    """Keep only rows whose column holds one of these values."""
+    exclude: dict[str, Texts] = Field(default_factory=dict)
+    """Drop rows whose column holds one of these values."""
+    credit: str | None = None
+    """Whom the report credits."""
+    licence: str | None = None
+    """The licence that the report names."""
+    date: str | None = None
+    """The date of the data, for the report."""
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if self.file and self.url:
+            raise ValueError("give `file` or `url`, not both")
+        if not self.has_origin():
+            raise ValueError("say where this comes from, such as `file`, `url` or `source`")
+        return self
+
+    def has_origin(self) -> bool:
+        return bool(self.file or self.url or self.source)
+
+
+class BoundarySource(Source):
+    """The study area."""
+
+    source: Literal["osm", "amap"] | None = None
+    """`amap` for districts by `adcodes`; `place` needs none."""
+    place: str | None = None
+    """A name to look up in OpenStreetMap."""
+    bbox: tuple[float, float, float, float] | None = None
+    """West, south, east and north, in degrees."""
+    adcodes: Texts | None = None
+    """Amap's codes of the districts to join."""
+
+    def has_origin(self) -> bool:
+        return bool(self.file or self.url or self.place or self.bbox or self.adcodes)
+
+
+class ColumnCategories(Section):
+    """Categories taken from any column."""
+
+    column: str
+    """The header."""
+    groups: dict[str, Texts] = Field(default_factory=dict)
+    """Group name to values, where `*` matches any text. The first match wins."""
+
+
+class PoiSource(Source):
+    """Points of interest."""
+
+    source: Literal["amap", "osm", "overture"] | None = None
+    """The service to fetch from."""
+    categories: Literal["amap", "osm", "overture"] | ColumnCategories | None = None
+    """How points are grouped. Default: the service's own scheme, or a `category` column."""
+
+
+class Selection(Source):
+    """A kind of store: a category of the POIs, or a file of its own."""
+
+    source: None = None
+    category: Texts | None = None
+    """Categories, codes or tags among the POIs."""
+    listed_as: Texts | None = None
+    """With a file: the POI categories that list these same stores, so that they can be removed."""
+
+    def has_origin(self) -> bool:
+        return bool(self.file or self.url or self.category)
+
+
+class RoadSource(Source):
+    """Roads, as an OSM extract or any line file."""
+
+    source: Literal["osm"] | None = None
+    """The service to fetch from."""
+    main: Texts | None = None
+    """The classes that are main roads. Default: motorway to tertiary, or TIGER's S1100, S1200."""
+
+
+class FileSource(Source):
+    """Zones, candidates or areas, from a file."""
+
+    source: None = None
+
+
+class StoreSource(FileSource):
+    """The user's own chain, or their candidate sites."""
+
+    id: str | None = None
+    """The column that identifies a row."""
+    opened: str | None = None
+    """The column of opening dates."""
+    closed: str | None = None
+    """The column of closing dates."""
+    revenue: str | None = None
+    """The column of annual revenue."""
+    months: str | None = None
+    """The column with the months of trading that the revenue covers."""
+    chain: str | None = None
+    """The column of the chain or format. Default: an attribute named `chain`."""
+    attributes: Texts = Field(default_factory=list)
+    """Further columns that describe a store, such as floor area."""
+
+
+class Join(FileSource):
+    """A table whose rows belong to a layer's polygons."""
+
+    id: str
+    """The table's column of ids."""
+    to: str | None = None
+    """The polygons' column of ids. Default: the same header."""
+
+
+class LayerSource(Source):
+    """A raster, or points, lines or polygons with values."""
+
+    source: Literal["landscan", "worldpop", "ghsl", "viirs", "acs"] | None = None
+    """The product: fetched where it is open, else read from `file` or `url`."""
+    kind: Literal["count", "rate"] | None = None
+    """A raster's counts are summed and its rates averaged. Default: count for population."""
+    krige: str | None = None
+    """A column of point values to interpolate."""
+    sum: Texts = Field(default_factory=list)
+    """Columns of counts, shared out over the area."""
+    mean: Texts = Field(default_factory=list)
+    """Columns of rates, averaged."""
+    weight: str | None = None
+    """The column that weights the means. Default: area."""
+    by: str | None = None
+    """A column to split point counts or line lengths by."""
+    share_by: str | None = None
+    """A population layer to share polygons' counts out by. Default: area."""
+    join: Join | None = None
+    """A table to join to the polygons."""
+    month: Annotated[int, Field(ge=1, le=12)] = 9
+    """The month of night lights."""

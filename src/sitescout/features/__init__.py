@@ -1,0 +1,1 @@
+"""Standard inputs, turned into numbers per cell or catchment."""

@@ -1,0 +1,1 @@
+"""What a config asks for, worked out before any job starts. Imports here stay light."""

@@ -1,0 +1,128 @@
+"""Which files feed which input in which year.
+
+An input is named by its config key, or `layer-NAME`. Its edition is `all` where one reading
+serves every year, and otherwise the year of the data.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sitescout.config.project import City, Project
+from sitescout.config.sources import Source
+from sitescout.errors import InputError
+
+EVERY_YEAR = "all"
+LAYER_PREFIX = "layer-"
+INPUT_KEYS = (
+    "boundary",
+    "pois",
+    "target",
+    "roads",
+    "zones",
+    "stores",
+    "competitors",
+    "candidates",
+    "inside",
+    "outside",
+)
+# How far back a layer's missing year is looked for.
+LOOK_BACK_YEARS = 30
+
+
+@dataclass(frozen=True)
+class Feed:
+    """One source of one edition of an input, with `{year}` filled in."""
+
+    source: Source
+    path: str
+    """The user's file or, where `fetched`, the receipt of its snapshot."""
+    fetched: bool
+
+    def settings(self) -> dict[str, Any]:
+        """How to read it, free of paths so that projects can share a cache."""
+        return self.source.model_dump(
+            mode="json", exclude={"file": True, "url": True, "years": True, "join": {"file", "url"}}
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A checked config, and the folder that its paths are relative to."""
+
+    project: Project
+    folder: Path
+
+    @property
+    def cities(self) -> dict[str, City]:
+        return self.project.cities
+
+    def input_names(self, city: str) -> list[str]:
+        config = self.cities[city]
+        given = [key for key in INPUT_KEYS if getattr(config, key)]
+        return given + [LAYER_PREFIX + name for name in config.layers]
+
+    def sources(self, city: str, name: str) -> Sequence[Source]:
+        config = self.cities[city]
+        if name.startswith(LAYER_PREFIX):
+            return config.layers[name.removeprefix(LAYER_PREFIX)]
+        return getattr(config, name)
+
+    def path(self, city: str, file: str) -> str:
+        if self.cities[city].generate:
+            return f"results/{city}/synthetic/{file}"
+        return str((self.folder / Path(file).expanduser()).resolve())
+
+    def edition(self, city: str, name: str, year: int) -> str:
+        """The edition of an input that serves a year."""
+        sources = self.sources(city, name)
+        if name == "boundary" or not any(_varies(source) for source in sources):
+            return EVERY_YEAR
+        if not name.startswith(LAYER_PREFIX):
+            if not any(_serves(source, year) for source in sources):
+                raise InputError(f"{city}: no source of `{name}` serves {year}; check `years`")
+            return str(year)
+        for earlier in range(year, year - LOOK_BACK_YEARS, -1):
+            feeds = self.feeds(city, name, str(earlier))
+            generated = self.cities[city].generate
+            if feeds and all(f.fetched or generated or Path(f.path).exists() for f in feeds):
+                return str(earlier)
+        tried = ", ".join(feed.path for feed in self.feeds(city, name, str(year)))
+        raise InputError(
+            f"{city}: the layer `{name.removeprefix(LAYER_PREFIX)}` has no file for {year} or an "
+            f"earlier year ({tried or 'check `years`'})"
+        )
+
+    def feeds(self, city: str, name: str, edition: str) -> list[Feed]:
+        """What to read for one edition. A category or a bbox needs no file, so is no feed."""
+        return list(self._feeds(city, name, edition))
+
+    def _feeds(self, city: str, name: str, edition: str) -> Iterator[Feed]:
+        for index, source in enumerate(self.sources(city, name)):
+            if edition != EVERY_YEAR:
+                if not _serves(source, int(edition)):
+                    continue
+                places = {key: getattr(source, key) for key in ("file", "url")}
+                source = source.model_copy(
+                    update={k: v.replace("{year}", edition) for k, v in places.items() if v}
+                )
+            if source.file:
+                yield Feed(source, self.path(city, source.file), fetched=False)
+            elif source.url or not (getattr(source, "category", 0) or getattr(source, "bbox", 0)):
+                receipt = f"results/{city}/fetched/{edition}/{name}/{index}.json"
+                yield Feed(source, receipt, fetched=True)
+
+    def standard(self, city: str, name: str, year: int | None = None) -> str:
+        """The folder of a standard input; by default, the one for the city's latest year."""
+        edition = self.edition(city, name, int(year or self.cities[city].years[-1]))
+        return f"results/{city}/inputs/{edition}/{name}"
+
+
+def _serves(source: Source, year: int) -> bool:
+    return source.years is None or year in source.years
+
+
+def _varies(source: Source) -> bool:
+    place = source.file or source.url
+    return source.years is not None or ("{year}" in place if place else source.source is not None)

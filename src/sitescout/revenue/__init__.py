@@ -1,0 +1,1 @@
+"""What a store at a new site would earn."""

@@ -1,0 +1,1 @@
+"""The density study: the paper's steps, with honest figures beside them."""
