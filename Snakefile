@@ -1,4 +1,4 @@
-"""sitescout: where to open a store, what it would earn, and how far to trust that."""
+# sitescout: where to open a store, what it would earn, and how far to trust that.
 
 from snakemake.utils import min_version
 
@@ -17,12 +17,12 @@ include: "rules/report.smk"
 
 
 rule all:
+    default_target: True
     """Everything that the config allows, and the report."""
     input:
         [study_files(city) + forecast_files(city) for city in STUDY_CITIES],
         [revenue_files(city) for city in REVENUE_CITIES],
         report_files(),
-    default_target: True
 
 
 rule study:

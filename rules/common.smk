@@ -1,4 +1,4 @@
-"""Load and check the config, and define what all rules share."""
+# Load and check the config, and define what all rules share.
 
 import sys
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Rules of the features stage."""
+# Rules of the features stage.

@@ -1,4 +1,4 @@
-"""Rules of the forecast stage."""
+# Rules of the forecast stage.
 
 
 def forecast_files(city):

@@ -1,4 +1,4 @@
-"""Rules of the report."""
+# Rules of the report.
 
 
 def report_files():

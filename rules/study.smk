@@ -1,4 +1,4 @@
-"""Rules of the study stage."""
+# Rules of the study stage.
 
 
 def study_files(city):
