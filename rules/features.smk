@@ -1,1 +1,100 @@
-# Rules of the features stage.
+# Standard inputs, turned into numbers per grid cell.
+
+GRID_KEYS = ("cell_m", "grid_shift")
+
+
+def per_cell(name, city, year):
+    """The table that holds an input's values for each cell."""
+    return f"results/{city}/cells/{PLAN.edition(city, name, int(year))}/{name}.parquet"
+
+
+def cell_layers(wildcards):
+    names = CITIES[wildcards.city].layers
+    return [per_cell(LAYER_PREFIX + name, wildcards.city, wildcards.year) for name in names]
+
+
+def cell_roads(wildcards):
+    year = wildcards.get("year") or CITIES[wildcards.city].years[-1]
+    return per_cell("roads", wildcards.city, year) if CITIES[wildcards.city].roads else []
+
+
+def layer_of(wildcards):
+    return CITIES[wildcards.city].layers[wildcards.layer][0]
+
+
+def population_of(wildcards):
+    """The layer that this one's counts are shared out by, as of the same edition."""
+    name, years = layer_of(wildcards).share_by, CITIES[wildcards.city].years
+    year = years[0] if wildcards.edition == "all" else max(int(wildcards.edition), years[0])
+    return PLAN.standard(wildcards.city, LAYER_PREFIX + name, year) if name else []
+
+
+rule density:
+    """A year's kernel densities, as rasters and per cell, and the target's stores."""
+    input:
+        area=standard("boundary"),
+        pois=standard("pois"),
+        target=standard("target"),
+    output:
+        rasters=directory("results/{city}/{year}/density"),
+        features=directory("results/{city}/{year}/features"),
+    params:
+        grid=settings("study", *GRID_KEYS),
+        sorting=settings("study", "edge", "max_categories"),
+        radii=settings("study", "radius_m", "min_radius_cells"),
+        rasters=settings("study", "raster_cells"),
+        listed_as=lambda w: [name for s in CITIES[w.city].target for name in s.listed_as or []],
+        code=code("density"),
+    script:
+        "../scripts/density.py"
+
+
+rule cell_layer:
+    """One layer's values for each cell."""
+    input:
+        area=standard("boundary"),
+        layer="results/{city}/inputs/{edition}/layer-{layer}",
+        population=population_of,
+    output:
+        "results/{city}/cells/{edition}/layer-{layer}.parquet",
+    params:
+        grid=settings("study", *GRID_KEYS),
+        name=lambda wildcards: wildcards.layer,
+        layer=lambda w: layer_of(w).only("kind", "krige", "sum", "mean", "weight", "by"),
+        code=code("cell_layer"),
+    script:
+        "../scripts/cell_layer.py"
+
+
+rule cell_roads:
+    """Each cell's distance from a main road."""
+    input:
+        area=standard("boundary"),
+        roads="results/{city}/inputs/{edition}/roads",
+    output:
+        "results/{city}/cells/{edition}/roads.parquet",
+    params:
+        grid=settings("study", *GRID_KEYS),
+        code=code("cell_roads"),
+    script:
+        "../scripts/cell_roads.py"
+
+
+rule own_and_rivals:
+    """A year's own stores, and their competitors."""
+    input:
+        area=standard("boundary"),
+        features="results/{city}/{year}/features",
+        stores=standard("stores"),
+        target=standard("target"),
+        competitors=standard("competitors"),
+        pois=lambda w: (
+            standard("pois")(w) if any(s.category for s in CITIES[w.city].competitors) else []
+        ),
+    output:
+        own=directory("results/{city}/{year}/own"),
+        rivals=directory("results/{city}/{year}/rivals"),
+    params:
+        code=code("own_and_rivals"),
+    script:
+        "../scripts/own_and_rivals.py"
