@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from sitescout.config.base import Section, Texts, Years
+from sitescout.config.base import Section, Texts, Years, listed
 
 Role = Literal["lon", "lat", "location", "wkt", "id", "name", "category", "class", "type"]
+Months = Annotated[list[Annotated[int, Field(ge=1, le=12)]], BeforeValidator(listed)]
 
 
 class Source(Section):
@@ -83,6 +84,10 @@ class PoiSource(Source):
     """The service to fetch from."""
     categories: Literal["amap", "osm", "overture"] | ColumnCategories | None = None
     """How points are grouped. Default: the service's own scheme, or a `category` column."""
+    classes: Texts | None = None
+    """With `source: amap`, the first-level classes to fetch, as `05`. Default: all but 19."""
+    as_of: str | None = None
+    """With `source: osm`, the day of each year to fetch, as `06-30`. Default: its last so far."""
 
 
 class Selection(Source):
@@ -105,6 +110,8 @@ class RoadSource(Source):
     """The service to fetch from."""
     main: Texts | None = None
     """The classes that are main roads. Default: motorway to tertiary, or TIGER's S1100, S1200."""
+    as_of: str | None = None
+    """With `source: osm`, the day of each year to fetch, as `06-30`. Default: its last so far."""
 
 
 class FileSource(Source):
@@ -162,5 +169,12 @@ class LayerSource(Source):
     """A population layer to share polygons' counts out by. Default: area."""
     join: Join | None = None
     """A table to join to the polygons."""
-    month: Annotated[int, Field(ge=1, le=12)] = 9
-    """The month of night lights."""
+    month: Months = Field(default_factory=lambda: [9], min_length=1)
+    """The month of fetched night lights, or several to average. Default: 9."""
+    country: Texts | None = None
+    """The three-letter ISO codes of the countries that the area lies in, for WorldPop."""
+    variables: dict[str, str] = Field(default_factory=dict)
+    """With `source: acs`, a name for each Census variable, as `income: B19013_001E`. A code
+    under `sum`, `mean` or `weight` needs none."""
+    states: Texts | None = None
+    """With `source: acs`, the states' FIPS codes. Default: those that the area touches."""
