@@ -48,16 +48,20 @@ def scope_buffer_m(wildcards):
 
 def each_year(pattern, years=slice(None)):
     """A file for each of the city's years, and for each scope if the pattern names one."""
-    return lambda w: expand(
-        f"results/{w.city}/{{year}}/{pattern}",
-        year=CITIES[w.city].years[years],
-        scope=scopes(CITIES[w.city]),
-    )
+    return lambda w: [
+        f"results/{w.city}/{year}/{file}"
+        for year in CITIES[w.city].years[years]
+        for file in dict.fromkeys(pattern.format(scope=scope) for scope in scopes(CITIES[w.city]))
+    ]
 
 
-def zones_each_year(wildcards):
-    city = CITIES[wildcards.city]
-    return [PLAN.standard(wildcards.city, "zones", year) for year in city.years if city.zones]
+def standard_each_year(name):
+    """A standard input for each of the city's years, if it has that input."""
+    return lambda w: [
+        PLAN.standard(w.city, name, year)
+        for year in CITIES[w.city].years
+        if getattr(CITIES[w.city], name)
+    ]
 
 
 # Half the cores: two processes of one thread each beat one of two, which share Python's lock.
@@ -182,7 +186,7 @@ rule compare_years:
     """Whether zones with a gap then grew, for each pair of years, and the latest year's advice."""
     input:
         area=standard("boundary"),
-        zones=zones_each_year,
+        zones=standard_each_year("zones"),
         features=each_year("features"),
         blocks=each_year("work/blocks-{scope}.parquet"),
     output:

@@ -1,6 +1,5 @@
-from sitescout.features.enrich import layer_features
-
 from sitescout.config.sources import LayerSource
+from sitescout.features.enrich import layer_features
 from sitescout.features.grid import make_grid
 from sitescout.job import job
 from sitescout.standard import read_area

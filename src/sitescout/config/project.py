@@ -142,5 +142,9 @@ class Project(Section):
                 own = getattr(city, key)
                 changes = {field: getattr(own, field) for field in own.model_fields_set}
                 merged[key] = getattr(self, key).model_copy(update=changes)
-            self.cities[name] = city.model_copy(update=merged)
+            self.cities[name] = city = city.model_copy(update=merged)
+            if city.forecast.rank_by == "scorecard" and not city.forecast.weights:
+                raise ValueError(f"{name}: `forecast.rank_by: scorecard` needs `forecast.weights`")
+            if city.has_study and city.forecast.near_road_m and not city.roads:
+                raise ValueError(f"{name}: `forecast.near_road_m` needs the city's `roads`")
         return self

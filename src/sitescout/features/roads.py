@@ -22,3 +22,8 @@ def distance_to_roads_m(xy_m: np.ndarray, roads: np.ndarray) -> np.ndarray:
     )
     distance_m[point] = nearest_m
     return distance_m
+
+
+def read_road_distances_m(file: str | Path | None) -> np.ndarray | None:
+    """Each cell's stored distance, or None for a city with no roads."""
+    return pq.ParquetFile(file).read()["road_m"].to_numpy() if file else None
