@@ -15,7 +15,8 @@ from sitescout.standard import Area
 @given(st.integers(0, 999), st.integers(0, 60), st.floats(5, 4000), st.floats(20, 400))
 def test_density_equals_the_brute_force_sum(seed, count, radius_m, step_m):
     lattice = Lattice(440_000, 4_400_000, step_m, 17, 11)
-    points = np.random.default_rng(seed).uniform(-1500, 4000, (count, 2)) + [440_000, 4_400_000]
+    points = np.random.default_rng(seed).uniform(-1500, 4000, (count, 2))
+    points += [440_000, 4_400_000]
     row, column = np.indices((11, 17)).reshape(2, -1)
     squared = ((lattice.centres_m(column, row)[:, None] - points) ** 2).sum(axis=2)
     kernels = 3e6 / (np.pi * radius_m**2) * np.clip(1 - squared / radius_m**2, 0, None) ** 2

@@ -54,7 +54,7 @@ class Market:
 def load_market(
     files: Mapping[str, str], block_cells: int, rank_by: str, competitors_m: float | None
 ) -> Market:
-    """From the latest year's `features`, `scores`, `own` and `rivals`, and any `stores`, `zones`."""
+    """From the files `features`, `scores`, `own` and `rivals`, and any `stores` and `zones`."""
     cells, scores = read_cells(files["features"]), pd.read_parquet(files["scores"])
     own = read_points(files["own"])
     if files["stores"]:

@@ -30,7 +30,7 @@ def judge(trials: Sequence[Trial], subject: str, ranking: str = FORECAST) -> dic
     openings come together, and every ranking meets the same resample.
     """
     if not trials:
-        text = "Not tested: a backtest needs two years of data, so there are too few openings to judge."
+        text = "Too few openings to judge: a backtest needs two years of data."
         return {"verdict": TOO_FEW, "text": text, "openings": 0}
     eligible = [trial.rankings.cell_sets["eligible"] for trial in trials]
     openings = sum(t.openings * among for t, among in zip(trials, eligible, strict=True))
