@@ -8,6 +8,9 @@ from hypothesis import settings
 from sitescout.config.load import read_config
 from tests.running import ROOT, run_workflow
 
+# Tests run side by side, where numeric libraries' own threads only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

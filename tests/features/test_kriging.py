@@ -81,3 +81,11 @@ def test_simple_kriging_shrinks_to_its_mean():
 def test_few_constant_or_coincident_points_give_their_mean(values):
     xy = np.array([[0.0, 0], [0, 0], [900, 0], [900, 0]])[: len(values)]
     np.testing.assert_allclose(interpolate(xy, np.array(values), np.array([[100.0, 50]])), 5)
+
+
+def test_noise_on_a_smooth_surface_is_averaged_away():
+    rng = np.random.default_rng(0)
+    xy = rng.uniform(0, 30_000, (3500, 2))
+    truth = 4 * np.sin(xy[:, 0] / 3000) + 4 * np.cos(xy[:, 1] / 3000)
+    found = interpolate(xy[:3000], truth[:3000] + rng.normal(size=3000), xy[3000:])
+    assert np.std(found - truth[3000:]) < 0.45

@@ -4,9 +4,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from sitescout.features.variogram import Variogram, fit_variogram, sample_variogram
+from sitescout.stats.splits import random_split
 
 # Matrix entries solved at once: 8 MB an array, however many points there are.
 _CHUNK_ENTRIES = 1_000_000
+_MIN_POINTS_TO_CHOOSE, _HELD_OUT_POINTS = 200, 1000
 
 
 def krige(
@@ -57,6 +59,20 @@ def krige(
 def interpolate(
     points_xy_m: np.ndarray, values: np.ndarray, targets_xy_m: np.ndarray
 ) -> np.ndarray:
-    """Ordinary kriging with a fitted spherical variogram."""
-    variogram = fit_variogram(sample_variogram(points_xy_m, values))
-    return krige(points_xy_m, values, targets_xy_m, variogram)[0]
+    """Ordinary kriging with the spherical variogram that best predicts held-out points.
+
+    Fitted over long distances alone, a smooth surface's variogram loses its nugget and the noise
+    stays in, so shorter cutoffs compete with the usual one.
+    """
+    diagonal_m = float(np.hypot(*np.ptp(points_xy_m, axis=0)))
+    samples = [sample_variogram(points_xy_m, values, cutoff_m=diagonal_m / n) for n in (3, 12, 48)]
+    variograms = [fit_variogram(sample) for sample in samples]
+    if len(values) >= _MIN_POINTS_TO_CHOOSE:
+        train, test = random_split(len(values), min(0.2, _HELD_OUT_POINTS / len(values)), seed=0)
+
+        def held_out_error(variogram: Variogram) -> float:
+            found = krige(points_xy_m[train], values[train], points_xy_m[test], variogram)[0]
+            return float(np.mean((found - values[test]) ** 2))
+
+        variograms.sort(key=held_out_error)
+    return krige(points_xy_m, values, targets_xy_m, variograms[0])[0]

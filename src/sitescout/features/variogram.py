@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar, nnls
-from scipy.spatial.distance import cdist
+from scipy.spatial import KDTree
 
 Shape = Literal["spherical", "exponential"]
 # All pairs of this many points are ample for 15 bins; more would only cost time.
-MAX_POINTS = 3000
+MAX_POINTS = 2000
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,12 @@ def sample_variogram(
     if len(values) > MAX_POINTS:
         chosen = np.random.default_rng(0).choice(len(values), MAX_POINTS, replace=False)
         xy_m, values = xy_m[chosen], values[chosen]
-    sums = np.zeros((3, bins))
-    for start in range(0, len(values), 256):
-        distance_m = cdist(xy_m[start : start + 256], xy_m[start:])
-        first, second = np.nonzero(np.triu(distance_m <= cutoff_m, 1))
-        lag_m = distance_m[first, second]
-        halved = (values[start + first] - values[start + second]) ** 2 / 2
-        bin_ = np.clip(np.ceil(lag_m / cutoff_m * bins).astype(int) - 1, 0, bins - 1)
-        sums += [np.bincount(bin_, weights, bins) for weights in (None, lag_m, halved)]
+    first, second = KDTree(xy_m).query_pairs(cutoff_m, output_type="ndarray").T
+    x_m, y_m = xy_m.T
+    lag_m = np.sqrt((x_m[first] - x_m[second]) ** 2 + (y_m[first] - y_m[second]) ** 2)
+    halved = (values[first] - values[second]) ** 2 / 2
+    bin_ = np.clip(np.ceil(lag_m / cutoff_m * bins).astype(int) - 1, 0, bins - 1)
+    sums = np.array([np.bincount(bin_, weights, bins) for weights in (None, lag_m, halved)])
     pairs, lag_m, halved = sums[:, sums[0] > 0]
     return pd.DataFrame(
         {"pairs": pairs.astype(int), "distance_m": lag_m / pairs, "semivariance": halved / pairs}
