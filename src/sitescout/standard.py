@@ -82,9 +82,11 @@ def holds_points(folder: str | Path) -> bool:
     return Path(folder, VECTOR).exists() and _geometry_metadata(folder)["encoding"] == "point"
 
 
-def write_shapes(shapes: "gpd.GeoDataFrame", folder: str | Path) -> None:
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    shapes.to_parquet(Path(folder, VECTOR), index=False)
+def write_shapes(shapes: pd.DataFrame, crs: pyproj.CRS, folder: str | Path) -> None:
+    """Write a frame with a `geometry` of lines or polygons."""
+    plain = pd.DataFrame(shapes).assign(geometry=shapely.to_wkb(np.asarray(shapes["geometry"])))
+    table = pa.Table.from_pandas(plain, preserve_index=False)
+    _write_geoparquet(table, Path(folder, VECTOR), crs, "WKB")
 
 
 def read_shapes(folder: str | Path) -> "gpd.GeoDataFrame":

@@ -93,7 +93,7 @@ def test_raster_sums_equal_pixel_by_pixel_intersections(seed):
     values[rng.random(values.shape) < 0.2] = np.nan
     transform = rasterio.Affine(100, 0, ORIGIN[0], 0, -120, ORIGIN[1] + 900)
     row, column = np.indices(values.shape).reshape(2, -1)
-    pixels = shapely.box(*transform * (column, row + 1), *transform * (column + 1, row))
+    pixels = shapely.box(*transform @ (column, row + 1), *transform @ (column + 1, row))
     share = shapely.area(shapely.intersection(areas[:, None], pixels)) / 12_000
     total, known = zonal_sums(values, transform, areas)
     assert total == pytest.approx(share @ np.nan_to_num(values.ravel()), abs=1e-6)
@@ -136,7 +136,7 @@ def test_raster_gaps_are_not_zero(tmp_path, kind, expected):
 def tracts(tmp_path):
     table = {"spend": [100, 60, None], "income": [10, 40, None], "homes": [3, 1, 5]}
     shapes = boxes((0, 0, 200, 100), (200, 0, 400, 100), (400, 0, 600, 100))
-    write_shapes(gpd.GeoDataFrame(table, geometry=shapes, crs=CRS), tmp_path / "tracts")
+    write_shapes(table.assign(geometry=shapes), CRS, tmp_path / "tracts")
     return tmp_path / "tracts"
 
 

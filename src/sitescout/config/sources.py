@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from sitescout.config.base import Section, Texts, Years, listed
 
-Role = Literal["lon", "lat", "location", "wkt", "id", "name", "category", "class", "type"]
+Role = Literal["lon", "lat", "location", "lat_lon", "wkt", "id", "name", "category", "class", "type"]
 Months = Annotated[list[Annotated[int, Field(ge=1, le=12)]], BeforeValidator(listed)]
 
 
@@ -25,6 +25,10 @@ class Source(Section):
     """`wgs84`, `gcj02`, `bd09` or any CRS, such as `EPSG:28355`. Overrides the file's own."""
     encoding: str | None = None
     """Text encoding. Default: detected."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. Default: the one that the file shows."""
+    day_first: bool | None = None
+    """Whether 03/04/2021 is the third of April. Default: as the file's other dates show."""
     sheet: str | None = None
     """The sheet of a workbook, or the layer of a GeoPackage."""
     columns: dict[Role, str] = Field(default_factory=dict)
@@ -155,6 +159,10 @@ class LayerSource(Source):
     """The product: fetched where it is open, else read from `file` or `url`."""
     kind: Literal["count", "rate"] | None = None
     """A raster's counts are summed and its rates averaged. Default: count for population."""
+    band: int | None = Field(None, ge=1)
+    """The band to read, where a raster has several."""
+    cloud_free: str | None = None
+    """Beside a file of night lights, the raster that counts their cloud-free nights."""
     krige: str | None = None
     """A column of point values to interpolate."""
     sum: Texts = Field(default_factory=list)

@@ -39,11 +39,14 @@ class Feed:
     path: str
     """The user's file or, where `fetched`, the receipt of its snapshot."""
     fetched: bool
+    join_receipt: str
+    """Where the receipt of a layer's `join` goes, if that has a `url`."""
 
     def settings(self) -> dict[str, Any]:
         """How to read it, free of paths so that projects can share a cache."""
+        places = dict.fromkeys(["file", "url", "years", "cloud_free"], True)
         return self.source.model_dump(
-            mode="json", exclude={"file": True, "url": True, "years": True, "join": {"file", "url"}}
+            mode="json", exclude_unset=True, exclude=places | {"join": {"file", "url"}}
         )
 
 
@@ -77,7 +80,9 @@ class Plan:
     def edition(self, city: str, name: str, year: int) -> str:
         """The edition of an input that serves a year."""
         sources = self.sources(city, name)
-        if name == "boundary" or not any(_varies(source) for source in sources):
+        picked = [*self.cities[city].target, *self.cities[city].competitors] * (name == "pois")
+        varying = [*sources, *(selection for selection in picked if selection.category)]
+        if name == "boundary" or not any(_varies(source) for source in varying):
             return EVERY_YEAR
         if not name.startswith(LAYER_PREFIX):
             if not any(_serves(source, year) for source in sources):
@@ -107,16 +112,26 @@ class Plan:
                 source = source.model_copy(
                     update={k: v.replace("{year}", edition) for k, v in places.items() if v}
                 )
+            stem = f"results/{city}/fetched/{edition}/{name}/{index}"
             if source.file:
-                yield Feed(source, self.path(city, source.file), fetched=False)
+                yield Feed(source, self.path(city, source.file), False, f"{stem}-join.json")
             elif source.url or not (getattr(source, "category", 0) or getattr(source, "bbox", 0)):
-                receipt = f"results/{city}/fetched/{edition}/{name}/{index}.json"
-                yield Feed(source, receipt, fetched=True)
+                yield Feed(source, f"{stem}.json", True, f"{stem}-join.json")
 
     def standard(self, city: str, name: str, year: int | None = None) -> str:
         """The folder of a standard input; by default, the one for the city's latest year."""
         edition = self.edition(city, name, int(year or self.cities[city].years[-1]))
         return f"results/{city}/inputs/{edition}/{name}"
+
+    def editions(self, city: str) -> list[tuple[str, str]]:
+        """The name and edition of every input that the city reads, the boundary first."""
+        years = self.cities[city].years
+        named = [(n, self.edition(city, n, year)) for n in self.input_names(city) for year in years]
+        read = [(name, edition) for name, edition in named if self.feeds(city, name, edition)]
+        return list(dict.fromkeys([("boundary", EVERY_YEAR), *read]))
+
+    def standard_inputs(self, city: str) -> list[str]:
+        return [f"results/{city}/inputs/{edition}/{name}" for name, edition in self.editions(city)]
 
 
 def _serves(source: Source, year: int) -> bool:

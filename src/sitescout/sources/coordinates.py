@@ -1,0 +1,232 @@
+"""Find where a file's rows are, and in which datum."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+
+from sitescout.errors import InputError
+from sitescout.sources.datums import GCJ02, WGS84, box_around, crs_of, datum_name, in_mainland_china
+from sitescout.sources.headers import headers_for, plain
+from sitescout.sources.rows import Rows, as_coordinates, as_text
+from sitescout.standard import Area
+
+NO_COORDINATES = "no coordinates"
+# A few bad rows in a long file are dropped and counted; more are a mistake to fix.
+_TOLERATED_SHARE = 0.01
+_SAMPLE = 2000
+_TOTAL = r"(?i)(grand |sub)?totals?\b.*|sum(me)?:?|gesamt.*|[合总小共]计.*"
+_PAIR = r"^[(\[]?\s*(?P<a>[^;,\s]+)\s*[;,\s]\s*(?P<b>[^;,\s)\]]+)\s*[)\]]?$"
+_PAIR_WITH_COMMAS = r"^[(\[]?\s*(?P<a>-?\d+,\d+)\s*[;,\s]\s*(?P<b>-?\d+,\d+)\s*[)\]]?$"
+
+
+def locate(rows: Rows, area: Area | None) -> str:
+    """Give the rows `xy` or `shapes`, drop those with neither, and return their datum."""
+    stated = rows.source.datum or (GCJ02 if rows.source.source == "amap" else None)
+    datum = datum_name(stated or rows.datum or WGS84)
+    in_degrees = crs_of(datum).is_geographic
+    roles = rows.source.columns.keys() & {"lon", "lat", "location", "lat_lon", "wkt"}
+    if roles or (rows.xy is None and rows.shapes is None):
+        rows.xy = rows.shapes = None
+        _from_columns(rows, area, datum)
+    if rows.shapes is not None:
+        rows.keep(~shapely.is_missing(rows.shapes) & ~shapely.is_empty(rows.shapes), NO_COORDINATES)
+        if (shapely.get_type_id(rows.shapes) == 0).all():
+            rows.xy, rows.shapes = shapely.get_coordinates(rows.shapes).T, None
+    if rows.xy is not None:
+        _drop_unplaced(rows, rows.xy)
+    if not len(rows):
+        raise InputError(f"{rows.file}: no row has coordinates; fill them in, or check `where`")
+    if in_degrees:
+        _check_degrees(rows)
+    elif np.abs(corners(rows)).max() <= 180:
+        raise InputError(
+            f"{rows.file} holds degrees, but its CRS {datum:.40} is projected; set `datum: wgs84`"
+        )
+    if not stated and in_degrees:
+        _check_china(rows)
+    rows.record.datum = datum if len(datum) < 40 else crs_of(datum).name
+    return datum
+
+
+def corners(rows: Rows) -> np.ndarray:
+    """(2, n): each row's point, or the south-west corner of its shape."""
+    return shapely.bounds(rows.shapes)[:, :2].T if rows.xy is None else rows.xy
+
+
+def within(xy: np.ndarray, box: tuple[float, ...]) -> np.ndarray:
+    west, south, east, north = box
+    return (xy[0] >= west) & (xy[0] <= east) & (xy[1] >= south) & (xy[1] <= north)
+
+
+def swapped_error(rows: Rows, position: int | np.integer) -> InputError:
+    x, y = corners(rows)[:, position]
+    fix = "swap them in the file"
+    if len(rows.place_columns) == 2:
+        lon, lat = rows.place_columns
+        fix += f" or, if all rows are so, set `columns: {{lon: {lat}, lat: {lon}}}`"
+    return InputError(
+        f"{rows.where(position)}: longitude {x:.10g} and latitude {y:.10g} look swapped; {fix}"
+    )
+
+
+def _from_columns(rows: Rows, area: Area | None, datum: str) -> None:
+    named = rows.source.columns.keys()
+    single = [role for role in ("wkt", "location", "lat_lon") if role in named]
+    lon = lat = None
+    if not single:
+        projected = not crs_of(datum).is_geographic
+        lon, lat = (rows.role(role, projected=projected) for role in ("lon", "lat"))
+    wkt = None if lon and lat and "lon" in named else _wkt_column(rows)
+    # Beside an outline, lon and lat are only its centre.
+    if lon and lat and not (wkt and "POINT" not in _first_text(rows, wkt).upper()):
+        rows.place_columns = [lon, lat]
+        rows.xy = np.array([rows.coordinates(lon), rows.coordinates(lat)])
+        return
+    if wkt and single in ([], ["wkt"]):
+        rows.place_columns = [wkt]
+        texts = rows.text(wkt).str.replace(r"^SRID=\d+;", "", regex=True).to_numpy(object)
+        rows.shapes = shapely.from_wkt(texts, on_invalid="ignore")
+        _drop_bad(rows, shapely.is_missing(rows.shapes) & (texts != ""), "is not WKT")
+        return
+    for role in single or ["lat_lon", "location"]:
+        headers = [rows.role(role)] if single else headers_for(role, rows.headers)
+        for header in filter(None, headers):
+            pair = _split_pairs(as_text(rows.values(header)))
+            if np.isfinite(pair).all(axis=0).any():
+                lat_first = role == "lat_lon" or (
+                    not single and _lat_first(rows, header, pair, area, datum)
+                )
+                rows.place_columns, rows.xy = [header], pair[::-1] if lat_first else pair
+                return
+    raise _no_coordinates_error(rows, lon or lat)
+
+
+def _first_text(rows: Rows, header: str) -> str:
+    head = as_text(rows.table[header].take(rows.at[:50])).to_pylist()
+    return next(filter(None, head), "")
+
+
+def _wkt_column(rows: Rows) -> str | None:
+    if "wkt" in rows.source.columns:
+        return rows.role("wkt")
+    wkt = re.compile(r"(SRID=\d+;)?(MULTI)?(POINT|LINESTRING|POLYGON) ?[ZM]* ?\(", re.IGNORECASE)
+    found = [header for header in rows.headers if wkt.match(_first_text(rows, header))]
+    found = headers_for("wkt", found) or found
+    if len(found) > 1:
+        raise InputError(
+            f"{rows.file}: both '{found[0]}' and '{found[1]}' hold geometry; choose with "
+            "`columns: {wkt: HEADER}`"
+        )
+    return next(iter(found), None)
+
+
+def _split_pairs(texts: pa.ChunkedArray) -> np.ndarray:
+    parts = pc.extract_regex(texts, _PAIR)
+    if parts.null_count:
+        parts = pc.coalesce(parts, pc.extract_regex(texts, _PAIR_WITH_COMMAS))
+    pair = np.array([as_coordinates(pc.struct_field(parts, name)) for name in "ab"])
+    has_digits = pc.match_substring_regex(texts, r"\d").to_numpy(zero_copy_only=False)
+    return np.where(np.isnan(pair) & has_digits, np.inf, pair)
+
+
+def _lat_first(rows: Rows, header: str, pair: np.ndarray, area: Area | None, datum: str) -> bool:
+    """Amap writes "lon,lat" and Google "lat,lon", both under the header `location`."""
+    first, second = np.median(np.abs(pair[:, np.isfinite(pair).all(axis=0)]), axis=1)
+    if max(first, second) > 90:
+        return bool(first <= 90)
+    if area is not None:
+        box = box_around(area.reach, area.crs, datum)
+        return bool(within(pair[::-1], box).sum() > within(pair, box).sum())
+    if plain(header).startswith(("lon", "lng", "经")):
+        return False
+    raise InputError(
+        f"{rows.file}: '{header}' could hold lon,lat or lat,lon; set "
+        f"`columns: {{location: {header}}}` for the first, or `{{lat_lon: {header}}}`"
+    )
+
+
+def _no_coordinates_error(rows: Rows, lone: str | None) -> InputError:
+    if lone:
+        return InputError(
+            f"{rows.file} has '{lone}' but not the other coordinate among "
+            f"{', '.join(rows.headers[:30])}; name both with `columns: {{lon: HEADER, lat: HEADER}}`"
+        )
+    addresses = headers_for("address", rows.headers)
+    if addresses := addresses or [h for h in rows.headers if re.search("address|地址", h.lower())]:
+        return InputError(
+            f"{rows.file} has addresses ('{addresses[0]}') but no coordinates; geocode them, and "
+            "add the columns lon and lat"
+        )
+    return InputError(
+        f"{rows.file} has no coordinates among its columns ({', '.join(rows.headers[:30]):.400}); "
+        "add lon and lat, or name them with `columns: {lon: HEADER, lat: HEADER}`"
+    )
+
+
+def _drop_unplaced(rows: Rows, xy: np.ndarray) -> None:
+    if rows.place_columns:
+        _drop_totals(rows, xy)
+        unreadable = np.isinf(corners(rows)).any(axis=0)
+        if unreadable.any():  # files pasted together repeat their header
+            first = rows.place_columns[0]
+            rows.keep((rows.text(first) != first).to_numpy(bool), "repeated header")
+    _drop_bad(rows, np.isinf(corners(rows)).any(axis=0), "is not a coordinate")
+    x, y = corners(rows)
+    rows.keep(~(np.isnan(x + y) | ((x == 0) & (y == 0))), NO_COORDINATES)
+
+
+def _drop_totals(rows: Rows, xy: np.ndarray) -> None:
+    """A last row that is labelled as a total and has no place, or that sums the others' places."""
+    is_total = np.zeros(len(rows), bool)
+    for position in range(max(len(rows) - 5, 1), len(rows)):
+        cells = rows.table.slice(rows.at[position], 1).to_pylist()[0].values()
+        labelled = any(re.fullmatch(_TOTAL, str(cell).strip()) for cell in cells)
+        place = xy[:, position]
+        is_sum = position > 1 and np.allclose(place, np.nansum(xy[:, :position], axis=1), rtol=1e-4)
+        is_total[position] = is_sum or (labelled and not np.isfinite(place).all())
+    rows.keep(~is_total, "totals row")
+
+
+def _drop_bad(rows: Rows, bad: np.ndarray, problem: str, fix: str = "correct it") -> None:
+    if not bad.any():
+        return
+    first = np.argmax(bad)
+    cells = [rows.table[header][int(rows.at[first])] for header in rows.place_columns]
+    value = ", ".join(map(str, cells or corners(rows)[:, first]))
+    columns = f" in {' and '.join(map(repr, rows.place_columns))}" if cells else ""
+    message = f"{rows.where(first)}: '{value:.60}'{columns} {problem}"
+    if bad.mean() > _TOLERATED_SHARE:
+        raise InputError(f"{message}; {fix}")
+    rows.record.note(f"{message}.")
+    rows.keep(~bad, "bad coordinates")
+
+
+def _check_degrees(rows: Rows) -> None:
+    x, y = np.abs(corners(rows))
+    bad = (x > 180) | (y > 90)
+    if bad.mean() > _TOLERATED_SHARE and (x[bad] <= 90).all() and (y[bad] <= 180).all():
+        raise swapped_error(rows, np.argmax(bad))
+    fix = "correct it"
+    if bad.mean() > 0.5:
+        fix = "if the numbers are projected, name their CRS, such as `datum: EPSG:28355`"
+    _drop_bad(rows, bad, "is not a longitude and a latitude", fix)
+
+
+def _check_china(rows: Rows) -> None:
+    lon, lat = corners(rows)[:, :: max(len(rows) // _SAMPLE, 1)]
+    if in_mainland_china(lon, lat).mean() < 0.1:
+        return
+    if rows.datum is None:
+        raise InputError(
+            f"{rows.file} is in mainland China and states no datum; a wrong guess would move every "
+            "point by about 500 m. Set `datum: gcj02` (Amap, Tencent, Dianping), `datum: bd09` "
+            "(Baidu, Lianjia) or `datum: wgs84` (GPS, OpenStreetMap)"
+        )
+    if rows.record.source not in ("osm", "overture"):
+        rows.record.note(
+            "Read in the CRS that the file declares. Files from Chinese maps often hold GCJ-02 or "
+            "BD-09 all the same; if this one does, set `datum`."
+        )
