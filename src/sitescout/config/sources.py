@@ -6,7 +6,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from sitescout.config.base import Section, Texts, Years, listed
 
-Role = Literal["lon", "lat", "location", "lat_lon", "wkt", "id", "name", "category", "class", "type"]
+Role = Literal[
+    "lon", "lat", "location", "lat_lon", "wkt", "id", "name", "category", "class", "type"
+]
 Months = Annotated[list[Annotated[int, Field(ge=1, le=12)]], BeforeValidator(listed)]
 
 
@@ -78,7 +80,7 @@ class ColumnCategories(Section):
     column: str
     """The header."""
     groups: dict[str, Texts] = Field(default_factory=dict)
-    """Group name to values, where `*` matches any text. The first match wins."""
+    """Group name to values, where `*` is any text and `?` one character. First match wins."""
 
 
 class PoiSource(Source):

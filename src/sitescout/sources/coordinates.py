@@ -8,7 +8,15 @@ import pyarrow.compute as pc
 import shapely
 
 from sitescout.errors import InputError
-from sitescout.sources.datums import GCJ02, WGS84, box_around, crs_of, datum_name, in_mainland_china
+from sitescout.sources.datums import (
+    GCJ02,
+    WGS84,
+    box_around,
+    crs_of,
+    datum_label,
+    datum_name,
+    in_mainland_china,
+)
 from sitescout.sources.headers import headers_for, plain
 from sitescout.sources.rows import Rows, as_coordinates, as_text
 from sitescout.standard import Area
@@ -24,8 +32,22 @@ _PAIR_WITH_COMMAS = r"^[(\[]?\s*(?P<a>-?\d+,\d+)\s*[;,\s]\s*(?P<b>-?\d+,\d+)\s*[
 
 def locate(rows: Rows, area: Area | None) -> str:
     """Give the rows `xy` or `shapes`, drop those with neither, and return their datum."""
-    stated = rows.source.datum or (GCJ02 if rows.source.source == "amap" else None)
-    datum = datum_name(stated or rows.datum or WGS84)
+    datum = find_places(rows, area)
+    if not _stated_datum(rows) and lie_in_mainland_china(rows, datum):
+        _check_declared_datum(rows)
+    rows.record.datum = datum_label(datum)
+    return datum
+
+
+def lie_in_mainland_china(rows: Rows, datum: str) -> bool:
+    """Whether these are degrees where maps are shifted. Asked of rows that have their places."""
+    lon, lat = corners(rows)[:, :: max(len(rows) // _SAMPLE, 1)]
+    return crs_of(datum).is_geographic and bool(in_mainland_china(lon, lat).mean() >= 0.1)
+
+
+def find_places(rows: Rows, area: Area | None) -> str:
+    """As `locate`, but with no regard to China's shifted datums."""
+    datum = datum_name(_stated_datum(rows) or rows.datum or WGS84)
     in_degrees = crs_of(datum).is_geographic
     roles = rows.source.columns.keys() & {"lon", "lat", "location", "lat_lon", "wkt"}
     if roles or (rows.xy is None and rows.shapes is None):
@@ -45,10 +67,11 @@ def locate(rows: Rows, area: Area | None) -> str:
         raise InputError(
             f"{rows.file} holds degrees, but its CRS {datum:.40} is projected; set `datum: wgs84`"
         )
-    if not stated and in_degrees:
-        _check_china(rows)
-    rows.record.datum = datum if len(datum) < 40 else crs_of(datum).name
     return datum
+
+
+def _stated_datum(rows: Rows) -> str | None:
+    return rows.source.datum or (GCJ02 if rows.source.source == "amap" else None)
 
 
 def corners(rows: Rows) -> np.ndarray:
@@ -215,10 +238,7 @@ def _check_degrees(rows: Rows) -> None:
     _drop_bad(rows, bad, "is not a longitude and a latitude", fix)
 
 
-def _check_china(rows: Rows) -> None:
-    lon, lat = corners(rows)[:, :: max(len(rows) // _SAMPLE, 1)]
-    if in_mainland_china(lon, lat).mean() < 0.1:
-        return
+def _check_declared_datum(rows: Rows) -> None:
     if rows.datum is None:
         raise InputError(
             f"{rows.file} is in mainland China and states no datum; a wrong guess would move every "

@@ -41,6 +41,11 @@ def datum_name(datum: str) -> str:
     return _SPELLINGS.get(plain, f"EPSG:{datum}" if datum.isdigit() else datum)
 
 
+def datum_label(datum: str) -> str:
+    """A datum for people to read: a CRS that has no code goes by its name."""
+    return datum if len(datum) < 40 else crs_of(datum).name
+
+
 @cache
 def crs_of(datum: str) -> pyproj.CRS:
     """The CRS whose units and axes a datum's numbers have."""

@@ -1,10 +1,16 @@
 """OpenStreetMap's tags, grouped as Amap groups its classes. Light enough to import anywhere."""
 
+import difflib
+import re
 from collections.abc import Mapping
 
+from sitescout.errors import InputError
+
 # In order of precedence: a café in a museum's building is a café.
-POI_KEYS = ("amenity", "shop", "healthcare", "tourism", "leisure", "office", "craft", "historic")
-POI_KEYS += ("railway", "public_transport", "aeroway", "highway", "building")  # type: ignore[assignment]
+POI_KEYS = (
+    *("amenity", "shop", "healthcare", "tourism", "leisure", "office", "craft", "historic"),
+    *("railway", "public_transport", "aeroway", "highway", "building"),
+)
 
 _GROUPS = {
     "cafe": {"amenity": "cafe"},
@@ -86,8 +92,10 @@ GROUP_OF_KIND = {value: group for (_, value), group in reversed(GROUP_OF.items()
 _NO_PLACE = ("no", "vacant", "disused", "closed", "none")
 # Everyday words, and other schemes' names, for OpenStreetMap's kinds.
 _SYNONYMS = {
-    "cafe": "café coffee_shop coffee_house",
-    "convenience": "convenience_store",
+    "cafe": "café coffee_shop coffee_house coffeehouse 咖啡厅 咖啡店 咖啡馆",
+    "convenience": "convenience_store 便利店",
+    "supermarket": "grocery grocery_store 超市",
+    "pharmacy": "drugstore drug_store 药店",
     "fast_food": "fast_food_restaurant",
     "fitness_centre": "gym fitness_center",
     "clothes": "clothing_store",
@@ -121,11 +129,23 @@ def main_tag(tags: Mapping[str, str]) -> tuple[str, str] | None:
     return None
 
 
-def known_kinds() -> list[str]:
-    return sorted({*GROUP_OF_KIND, *_GROUPS})
-
-
-def is_known_kind(word: str) -> bool:
-    """Whether a word, or a tag such as `shop=bakery`, can choose a target among OSM's places."""
-    key, _, value = word.partition("=")
-    return bool(key and value) or usual_kind(word) in known_kinds()
+def selector_for(typed: str) -> str:
+    """What to write as a target's `category`, for a kind of store or a tag as a user types it."""
+    key, _, value = (part.strip() for part in typed.partition("="))
+    if key and value:
+        return f"{key.lower()}={value}"
+    known = sorted({*GROUP_OF_KIND, *_GROUPS})
+    word = "_".join(typed.replace("-", " ").casefold().split())
+    if word == "coffee":  # OpenStreetMap's shop=coffee sells beans
+        return "cafe"
+    for singular in (word, word.removesuffix("s"), re.sub("ies$", "y", word)):
+        goods = re.sub("_(shop|store)$", "", singular)
+        for kind in map(usual_kind, (singular, goods, f"{goods}s")):
+            if kind in known:
+                return kind
+    near = difflib.get_close_matches(word, [*known, *KIND_OF_WORD], n=3)
+    kinds = list(dict.fromkeys(map(usual_kind, near))) or ["cafe", "supermarket", "pharmacy"]
+    raise InputError(
+        f"'{typed:.60}' is no known kind of store; try {' or '.join(kinds)}, or an OpenStreetMap "
+        "tag such as shop=bakery"
+    )

@@ -25,6 +25,7 @@ from sitescout.sources.datums import (
     WGS84,
     box_around,
     crs_of,
+    datum_label,
     datum_name,
     from_wgs84,
     project,
@@ -176,7 +177,7 @@ def _read_window(
     if not (feed.source.datum or file.crs):
         raise InputError(f"{name} has no CRS; name it with `datum`, such as `datum: wgs84`")
     datum = datum_name(feed.source.datum or file.crs.to_string())
-    feed.record.datum = datum if len(datum) < 40 else crs_of(datum).name
+    feed.record.datum = datum_label(datum)
     west, south, east, north = box_around(area.reach, area.crs, datum)
     corners = np.array([west, west, east, east]), np.array([south, north, south, north])
     columns, rows = ~file.transform @ corners

@@ -278,12 +278,13 @@ def comparable(text: str) -> str:
 
 
 def matches(texts: Sequence[str], patterns: Iterable[str]) -> np.ndarray:
-    """Which texts fit any pattern, in which `*` stands for any text."""
-    patterns = list(patterns)
-    exact = {comparable(pattern) for pattern in patterns if "*" not in pattern}
+    """Which texts fit any pattern, in which `*` stands for any text and `?` for one character."""
+    patterns = set(patterns)
+    wild = {pattern for pattern in patterns if re.search(r"[*?]", pattern) and pattern != "?"}
+    exact = set(map(comparable, patterns - wild))
     found = np.array([comparable(text) in exact for text in texts], bool)
-    for pattern in (pattern for pattern in patterns if "*" in pattern):
-        like = re.sub(r"([%_\\])", r"\\\1", pattern).replace("*", "%")
+    for pattern in wild:
+        like = re.sub(r"([%_\\])", r"\\\1", pattern).replace("*", "%").replace("?", "_")
         fits = pc.match_like(pa.array(texts, pa.string()), like, ignore_case=True)
         found |= fits.to_numpy(zero_copy_only=False)
     return found
