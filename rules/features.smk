@@ -84,12 +84,14 @@ rule own_and_rivals:
     """A year's own stores, and their competitors."""
     input:
         area=standard("boundary"),
-        features="results/{city}/{year}/features",
+        features=lambda w: "results/{city}/{year}/features" if CITIES[w.city].has_study else [],
         stores=standard("stores"),
         target=standard("target"),
         competitors=standard("competitors"),
         pois=lambda w: (
-            standard("pois")(w) if any(s.category for s in CITIES[w.city].competitors) else []
+            standard("pois")(w)
+            if any(s.category for s in CITIES[w.city].competitors) or not CITIES[w.city].has_study
+            else []
         ),
     output:
         own=directory("results/{city}/{year}/own"),

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from sitescout.config.base import Section, listed
+from sitescout.config.base import Section, listed, nearest_name
 
 WALK_KMH = 5.0
 # Along ordinary streets, as the crow flies: what stands in for streets that the data lacks.
@@ -93,3 +93,11 @@ class Portfolio(Section):
         if self.budget and not self.cost:
             raise ValueError("`budget` needs `cost`: the candidates' column that it limits")
         return self
+
+    def check_names(self, city: str, layers: list[str], attributes: list[str]) -> None:
+        for key, kind, names in ("demand", "layer", layers), ("size", "attribute", attributes):
+            if (name := getattr(self, key)) and name not in names:
+                advice = nearest_name(name, names) if names else "add it, or leave the key out"
+                raise ValueError(
+                    f"{city}: `revenue.portfolio.{key}`: no {kind} is called '{name}'; {advice}"
+                )

@@ -147,4 +147,7 @@ class Project(Section):
                 raise ValueError(f"{name}: `forecast.rank_by: scorecard` needs `forecast.weights`")
             if city.has_study and city.forecast.near_road_m and not city.roads:
                 raise ValueError(f"{name}: `forecast.near_road_m` needs the city's `roads`")
+            if city.has_revenue:
+                attributes = [column for source in city.stores for column in source.attributes]
+                city.revenue.portfolio.check_names(name, list(city.layers), attributes)
         return self

@@ -37,7 +37,7 @@ def zonal_sums(values: np.ndarray, transform: rasterio.Affine, areas: np.ndarray
     for start in range(0, len(areas), _AREAS_AT_ONCE):
         batch = areas[start : start + _AREAS_AT_ONCE]
         segments, area = outline_segments(batch)
-        segments = np.column_stack(~transform * segments.reshape(-1, 2).T).reshape(-1, 4)
+        segments = np.column_stack(~transform @ tuple(segments.reshape(-1, 2).T)).reshape(-1, 4)
         for axis, size in enumerate([width, height]):
             segments, whole = _cut_at_pixels(segments, axis, size)
             area = area[whole]

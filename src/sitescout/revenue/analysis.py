@@ -13,9 +13,8 @@ from sitescout.revenue.eligibility import (
     describe_left_out,
     require_enough,
     split_stores,
-    with_flags,
 )
-from sitescout.revenue.encoding import Encoding, Sites, addresses
+from sitescout.revenue.encoding import Encoding, addresses
 from sitescout.revenue.explanation import breakdown
 from sitescout.revenue.projection import StoredModel
 from sitescout.revenue.scores import chain_table, held_out_scores, stage_table
@@ -60,7 +59,7 @@ def analyse(table: pd.DataFrame, settings: Revenue, *, year: int, threads: int =
         importance=np.abs(terms[:, 2:-1]).mean(axis=0) * result.is_won,
         coverage=settings.coverage,
     )
-    store_table = _store_table(usable, stores, first, settings.coverage)
+    store_table = _store_table(usable, first, settings.coverage)
     tables = {
         "stores": store_table,
         "left_out": left_out,
@@ -96,16 +95,13 @@ def analyse(table: pd.DataFrame, settings: Revenue, *, year: int, threads: int =
     return Analysis(stored, summary | {"notes": _notes(summary, tables)}, tables, shap)
 
 
-def _store_table(
-    usable: pd.DataFrame, stores: Sites, held_out: HeldOut, coverage: float
-) -> pd.DataFrame:
+def _store_table(usable: pd.DataFrame, held_out: HeldOut, coverage: float) -> pd.DataFrame:
     estimates = held_out.estimates
     log_ratio = np.log(usable["revenue"] / estimates["median"])
     # Each side has its own spread, as the errors are skewed.
     edge = estimates["high"].where(log_ratio > 0, estimates["low"])
     spread = np.abs(np.log(edge / estimates["median"])) / norm.ppf((1 + coverage) / 2)
     surprise = log_ratio / np.maximum(spread, 0.01)
-    is_shared = np.bincount(stores.address)[stores.address] > 1
     places = [name for name in ("name", "chain", "lon", "lat", "x_m", "y_m") if name in usable]
     return pd.concat([usable[["id", "revenue"]], estimates, usable[places]], axis=1).assign(
         chain_mean=np.exp(held_out.by_stage["chain_mean"]),
@@ -114,7 +110,7 @@ def _store_table(
         performance=np.select(
             [surprise < -FAR_OFF, surprise > FAR_OFF], ["far below", "far above"], ""
         ),
-        flags=with_flags(usable["flags"], np.where(is_shared, "shares its address", "")),
+        flags=usable["flags"],
     )
 
 
