@@ -74,7 +74,7 @@ def class_code(text: str) -> str | None:
 
 
 def classify(text: str) -> tuple[str | None, str, set[str]]:
-    """The feature (empty if unknown, None for a place name), the kind, and all that it answers to."""
+    """The feature (empty if unknown, None for a place name), the kind, and all its names."""
     classes = [part.strip() for part in text.split("|")]
     known = [(code, part) for part in classes if (code := class_code(part))]
     names = {name.strip() for part in classes for name in re.split("[;；]", part)}

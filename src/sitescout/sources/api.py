@@ -14,6 +14,7 @@ from sitescout.sources.coordinates import find_places, lie_in_mainland_china
 from sitescout.sources.feeds import open_feed
 from sitescout.sources.files import read_rows
 from sitescout.sources.headers import headers_for
+from sitescout.sources.numbers import read_numbers
 from sitescout.sources.reading import Input, read_request
 from sitescout.sources.rows import Rows
 from sitescout.standard import Area
@@ -67,6 +68,6 @@ def _likeliest(rows: Rows, role: str) -> str | None:
     if role == "revenue":  # of sales_2020 and sales_2021, the later
         for header in sorted(headers, reverse=True):
             with suppress(InputError):
-                if np.isfinite(rows.numbers(header)).any():
+                if np.isfinite(read_numbers(rows, header)).any():
                     return header
     return next(iter(headers), None)

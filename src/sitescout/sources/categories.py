@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from sitescout.config.sources import ColumnCategories, PoiSource
 from sitescout.errors import InputError
 from sitescout.sources import amap_classes, osm_tags, overture_classes
+from sitescout.sources.cells import as_text, commonest_spellings, is_blank, matches
 from sitescout.sources.headers import plain
-from sitescout.sources.numbers import is_blank
-from sitescout.sources.rows import Rows, as_text, comparable, matches
+from sitescout.sources.rows import Rows
 
 OTHER = "other"
 _AMAP_HEADERS = ("typecode", "newtype", "类型编码", "type", "类型", "category")
@@ -97,10 +97,8 @@ def _category_column(rows: Rows) -> str:
 
 def _by_column(rows: Rows, header: str, groups: dict[str, list[str]]) -> Classes:
     codes, texts = rows.distinct(header)
-    # Spellings that differ only in case or spacing take the commonest one.
-    by_count = np.lexsort((texts, np.bincount(codes, minlength=len(texts)))) if texts else []
-    spelling = {comparable(texts[at]): texts[at] for at in by_count}
-    kinds = ["" if is_blank(text) else spelling[comparable(text)] for text in texts]
+    spelled = commonest_spellings(texts, np.bincount(codes, minlength=len(texts)))
+    kinds = ["" if is_blank(text) else text for text in spelled]
     found = np.array([OTHER] * len(texts) if groups else kinds, object)
     for group, patterns in reversed(groups.items()):
         held = matches(texts, patterns)
@@ -112,9 +110,7 @@ def _by_column(rows: Rows, header: str, groups: dict[str, list[str]]) -> Classes
     )
 
 
-def _joined(
-    rows: Rows, columns: Sequence[pa.Array], separator: str
-) -> tuple[np.ndarray, list[str]]:
+def _joined(columns: Sequence[pa.Array], separator: str) -> tuple[np.ndarray, list[str]]:
     joined = pc.binary_join_element_wise(*columns, separator)
     codes, texts = pd.factorize(joined.to_pandas())
     return codes, list(texts)
@@ -128,7 +124,7 @@ def _by_amap(rows: Rows) -> Classes:
         found for names in _AMAP_LEVELS if (found := list(filter(None, map(rows.find, names))))
     ]
     if levels and not named:
-        codes, texts = _joined(rows, [as_text(rows.values(h)) for h in levels[0]], ";")
+        codes, texts = _joined([as_text(rows.values(h)) for h in levels[0]], ";")
     else:
         named += [headers[name] for name in _AMAP_HEADERS[3:] if name in headers]
         codes, texts = rows.distinct(next(filter(None, named), None) or _category_column(rows))
@@ -140,7 +136,7 @@ def _by_osm(rows: Rows) -> Classes:
     keys = [key for key in osm_tags.POI_KEYS if key in rows.headers]
     classes: list[Class] = []
     if keys and "category" not in rows.source.columns:
-        codes, texts = _joined(rows, [as_text(rows.values(key)) for key in keys], "\x1f")
+        codes, texts = _joined([as_text(rows.values(key)) for key in keys], "\x1f")
         tag_sets = [dict(zip(keys, text.split("\x1f"), strict=True)) for text in texts]
     else:
         codes, texts = rows.distinct(_category_column(rows))
@@ -165,6 +161,6 @@ def _by_overture(rows: Rows) -> Classes:
     if "taxonomy.hierarchy" in rows.headers:
         hierarchy = rows.values("taxonomy.hierarchy").cast(pa.list_(pa.string()))
         columns.append(as_text(pc.binary_join(hierarchy, ">")))
-    codes, texts = _joined(rows, columns, "|")
+    codes, texts = _joined(columns, "|")
     paths = [[n for part in text.split("|") for n in part.split(">")[::-1] if n] for text in texts]
     return Classes("overture", codes, [overture_classes.classify(path) for path in paths])

@@ -8,17 +8,20 @@ import pyarrow.compute as pc
 import shapely
 
 from sitescout.errors import InputError
+from sitescout.sources.cells import as_text, fits
 from sitescout.sources.datums import (
     GCJ02,
     WGS84,
+    Pair,
     box_around,
     crs_of,
     datum_label,
     datum_name,
     in_mainland_china,
 )
-from sitescout.sources.headers import headers_for, plain
-from sitescout.sources.rows import Rows, as_coordinates, as_text
+from sitescout.sources.headers import PLACE_ROLES, headers_for, plain
+from sitescout.sources.numbers import as_coordinates
+from sitescout.sources.rows import Rows
 from sitescout.standard import Area
 
 NO_COORDINATES = "no coordinates"
@@ -49,7 +52,7 @@ def find_places(rows: Rows, area: Area | None) -> str:
     """As `locate`, but with no regard to China's shifted datums."""
     datum = datum_name(_stated_datum(rows) or rows.datum or WGS84)
     in_degrees = crs_of(datum).is_geographic
-    roles = rows.source.columns.keys() & {"lon", "lat", "location", "lat_lon", "wkt"}
+    roles = rows.source.columns.keys() & set(PLACE_ROLES)
     if roles or (rows.xy is None and rows.shapes is None):
         rows.xy = rows.shapes = None
         _from_columns(rows, area, datum)
@@ -79,7 +82,7 @@ def corners(rows: Rows) -> np.ndarray:
     return shapely.bounds(rows.shapes)[:, :2].T if rows.xy is None else rows.xy
 
 
-def within(xy: np.ndarray, box: tuple[float, ...]) -> np.ndarray:
+def within(xy: np.ndarray | Pair, box: tuple[float, ...]) -> np.ndarray:
     west, south, east, north = box
     return (xy[0] >= west) & (xy[0] <= east) & (xy[1] >= south) & (xy[1] <= north)
 
@@ -106,7 +109,7 @@ def _from_columns(rows: Rows, area: Area | None, datum: str) -> None:
     # Beside an outline, lon and lat are only its centre.
     if lon and lat and not (wkt and "POINT" not in _first_text(rows, wkt).upper()):
         rows.place_columns = [lon, lat]
-        rows.xy = np.array([rows.coordinates(lon), rows.coordinates(lat)])
+        rows.xy = np.array([as_coordinates(rows.values(header)) for header in (lon, lat)])
         return
     if wkt and single in ([], ["wkt"]):
         rows.place_columns = [wkt]
@@ -151,8 +154,7 @@ def _split_pairs(texts: pa.ChunkedArray) -> np.ndarray:
     if parts.null_count:
         parts = pc.coalesce(parts, pc.extract_regex(texts, _PAIR_WITH_COMMAS))
     pair = np.array([as_coordinates(pc.struct_field(parts, name)) for name in "ab"])
-    has_digits = pc.match_substring_regex(texts, r"\d").to_numpy(zero_copy_only=False)
-    return np.where(np.isnan(pair) & has_digits, np.inf, pair)
+    return np.where(np.isnan(pair) & fits(texts, r"\d"), np.inf, pair)
 
 
 def _lat_first(rows: Rows, header: str, pair: np.ndarray, area: Area | None, datum: str) -> bool:
@@ -175,7 +177,8 @@ def _no_coordinates_error(rows: Rows, lone: str | None) -> InputError:
     if lone:
         return InputError(
             f"{rows.file} has '{lone}' but not the other coordinate among "
-            f"{', '.join(rows.headers[:30])}; name both with `columns: {{lon: HEADER, lat: HEADER}}`"
+            f"{', '.join(rows.headers[:30])}; name both with "
+            "`columns: {lon: HEADER, lat: HEADER}`"
         )
     addresses = headers_for("address", rows.headers)
     if addresses := addresses or [h for h in rows.headers if re.search("address|地址", h.lower())]:
@@ -239,14 +242,17 @@ def _check_degrees(rows: Rows) -> None:
 
 
 def _check_declared_datum(rows: Rows) -> None:
-    if rows.datum is None:
+    if rows.record.source in ("osm", "overture"):
+        return
+    # A boundary only chooses the area: it sets no place against another. Amap's have an `adcode`.
+    is_boundary = rows.record.input == "boundary" and rows.shapes is not None
+    if rows.datum is None and not (is_boundary and "adcode" not in rows.headers):
         raise InputError(
             f"{rows.file} is in mainland China and states no datum; a wrong guess would move every "
             "point by about 500 m. Set `datum: gcj02` (Amap, Tencent, Dianping), `datum: bd09` "
             "(Baidu, Lianjia) or `datum: wgs84` (GPS, OpenStreetMap)"
         )
-    if rows.record.source not in ("osm", "overture"):
-        rows.record.note(
-            "Read in the CRS that the file declares. Files from Chinese maps often hold GCJ-02 or "
-            "BD-09 all the same; if this one does, set `datum`."
-        )
+    rows.record.note(
+        "Read as true coordinates. If the file is from a Chinese map, and so in GCJ-02 or BD-09, "
+        "set `datum`."
+    )

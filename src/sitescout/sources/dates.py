@@ -5,9 +5,12 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+import numpy as np
 from dateutil import parser
 
-from sitescout.sources.numbers import is_blank
+from sitescout.errors import InputError
+from sitescout.sources.cells import is_blank
+from sitescout.sources.rows import Rows
 
 _TIME = r"[T ,]+\d{1,2}:\d\d.*$"
 _EXCEL_EPOCH = datetime(1899, 12, 30)
@@ -16,7 +19,41 @@ _NO_DATE = r"0+|0000-00-00|9999.*|.*[/.-]9999|1899-12-3.|1900-01-0[01]|open|acti
 _LATEST_SHORT_YEAR = 49
 
 
-def date_readings(text: str) -> dict[bool, datetime | None]:
+def read_dates(rows: Rows, *headers: str) -> list[np.ndarray]:
+    """NaT where blank. The columns together show whether the day comes first."""
+    columns = {header: rows.distinct(header) for header in headers}
+    found = {text: _readings(text) for _, texts in columns.values() for text in texts}
+
+    def error(text: str, problem: str) -> InputError:
+        header, (codes, texts) = next(item for item in columns.items() if text in item[1][1])
+        return rows.cell_error(np.argmax(codes == texts.index(text)), header, problem)
+
+    orders = {True, False} if rows.source.day_first is None else {rows.source.day_first}
+    for text, dates in found.items():
+        if not dates:
+            raise error(text, "is not a date; write it as 2021-03-25, or as a year")
+        orders &= dates.keys()
+        if not orders:
+            raise error(
+                text,
+                "has its day and month in another order than the other dates or `day_first`; "
+                "write it as 2021-03-25",
+            )
+    for text, dates in found.items():
+        if len({dates[order] for order in orders}) > 1:
+            raise error(
+                text,
+                f"could be {dates[True]:%d %B} or {dates[False]:%d %B}; "
+                "set `day_first: true` or `day_first: false`",
+            )
+    order = orders.pop()
+    return [
+        np.array([found[text][order] for text in texts], "datetime64[us]")[codes]
+        for codes, texts in map(columns.__getitem__, headers)
+    ]
+
+
+def _readings(text: str) -> dict[bool, datetime | None]:
     """The date with the day first (True) and the month first (False), where each is possible.
 
     A bare year or month is its first day.

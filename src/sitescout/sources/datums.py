@@ -100,6 +100,11 @@ def box_around(shape: shapely.Geometry, crs: pyproj.CRS, datum: str) -> tuple[fl
     return west - room, south - room, east + room, north + room
 
 
+def centre_of(shape: shapely.Geometry, crs: pyproj.CRS) -> Pair:
+    """The middle of a shape, in true degrees."""
+    return _transform(shape.centroid.x, shape.centroid.y, crs, crs_of(WGS84))
+
+
 def in_mainland_china(lon: ArrayLike, lat: ArrayLike) -> np.ndarray:
     return shapely.contains_xy(shapely.from_wkt(_MAINLAND), lon, lat)
 
@@ -114,8 +119,8 @@ def _transform(x: ArrayLike, y: ArrayLike, source: pyproj.CRS, target: pyproj.CR
     if source == target:
         return x, y
     # Lists, as pyproj takes an array of one for a scalar.
-    flat = [axis.ravel().tolist() if axis.size == 1 else axis.ravel() for axis in (x, y)]
-    new_x, new_y = _transformer(source, target).transform(*flat, inplace=True)
+    flat_x, flat_y = (axis.ravel().tolist() if axis.size == 1 else axis.ravel() for axis in (x, y))
+    new_x, new_y = _transformer(source, target).transform(flat_x, flat_y, inplace=True)
     return np.reshape(new_x, x.shape), np.reshape(new_y, y.shape)
 
 

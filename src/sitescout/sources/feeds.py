@@ -11,6 +11,7 @@ from sitescout.sources.quality import Record
 from sitescout.tables import read_json
 
 S = TypeVar("S", bound=Source, covariant=True)
+T = TypeVar("T", bound=Source)
 
 CREDITS = {
     "osm": ("© OpenStreetMap contributors", "ODbL 1.0"),
@@ -41,7 +42,7 @@ class OpenFeed(Generic[S]):
         self.record.licence = self.record.licence or licence
 
 
-def open_feed(name: str, source: S, *paths: str | Path) -> OpenFeed[S]:
+def open_feed(name: str, source: T, *paths: str | Path) -> OpenFeed[T]:
     """A feed of local files; by default, the source's own `file`."""
     files = [Path(path) for path in paths or [str(source.file)]]
     for file in files:
@@ -55,8 +56,8 @@ def open_feed(name: str, source: S, *paths: str | Path) -> OpenFeed[S]:
 
 
 def open_feeds(
-    schema: type[S], request: Mapping[str, Any], files: Sequence[str]
-) -> list[OpenFeed[S]]:
+    schema: type[T], request: Mapping[str, Any], files: Sequence[str]
+) -> list[OpenFeed[T]]:
     """The feeds of a `sitescout.plan.requests.Request`, with receipts resolved."""
     feeds = []
     for wanted in request["feeds"]:

@@ -14,21 +14,19 @@ from sitescout.config.base import nearest_name
 from sitescout.config.sources import Source
 from sitescout.errors import InputError
 from sitescout.sources import limits
-from sitescout.sources.geofiles import read_geofile, read_parquet
+from sitescout.sources.layout import empty_error
 from sitescout.sources.quality import Record
 from sitescout.sources.rows import Rows
-from sitescout.sources.spreadsheets import read_text, read_workbook
 
-TEXT = (".csv", ".tsv", ".txt")
+JSON = (".geojson", ".json")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-GEOFILES = (".geojson", ".json", ".geojsonl", ".topojson", ".gpkg", ".shp", ".fgb", ".kml")
-GEOFILES += (".kmz", ".gdb", ".dbf")  # type: ignore[assignment]
+GEOFILES = (".gpkg", ".shp", ".fgb", ".kml", ".kmz", ".gdb", ".dbf")
 PARQUET = (".parquet", ".geoparquet", ".pq")
 OSM = (".pbf", ".osm", ".osm.gz", ".osm.bz2", ".osm.xml", ".opl")
 RASTERS = (".tif", ".tiff", ".tif.gz", ".tgz", ".tar.gz", ".tar")
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-# Text that shrinks more than this is measured before it is held in memory.
-_LIKELY_COMPRESSION = 20
+# Text longer than this is measured to its end before it is held in memory.
+_UNMEASURED_BYTES = 1 << 28
 _CHUNK_BYTES = 1 << 24
 
 
@@ -43,7 +41,7 @@ def read_rows(path: Path, source: Source, record: Record) -> Rows:
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{path.name} can't be read ({error}); copy or export it again") from None
     if not len(rows):
-        raise InputError(f"{path.name} has no rows; it needs a header and at least one row")
+        raise empty_error(path.name)
     return filtered(rows)
 
 
@@ -74,35 +72,55 @@ def _read_any(path: Path, source: Source, record: Record) -> Rows:
             f"{path.name} is {kind}, which can't serve as `{record.input}`; "
             "give a table, GeoJSON, a GeoPackage or a shapefile"
         )
+    # Each reader is imported where it is used, as a job needs only one.
     if has_suffix(path, PARQUET):
+        from sitescout.sources.geofiles import read_parquet
+
         return read_parquet(path, source, record)
     if has_suffix(path, WORKBOOKS):
+        from sitescout.sources.workbooks import read_workbook
+
         return read_workbook(path, source, record)
     if has_suffix(path, GEOFILES):
-        limits.check_limit(path.name, path.stat().st_size, limits.MAX_GEOFILE_BYTES, "bytes")
-        return read_geofile(path, source, record)
+        return _read_geofile(path, "", path.stat().st_size, source, record)
     if has_suffix(path, (".zip",)):
         return _read_archive(path, source, record)
-    limits.check_limit(path.name, path.stat().st_size, limits.MAX_TEXT_BYTES, "bytes")
     opener = _OPENERS.get(path.suffix.lower())
-    data = _unpacked(partial(opener, path), path) if opener else path.read_bytes()
-    return read_text(data, path.name, source, record)
+    with (opener or open)(path, "rb") as stream:
+        name = path.stem if opener else path.name
+        return _read_text(stream, name, path.stat().st_size, path.name, source, record)
 
 
-def _unpacked(opener: Callable[[], IO[bytes]], path: Path) -> bytes:
-    likely = min(
-        _LIKELY_COMPRESSION * path.stat().st_size + _CHUNK_BYTES, limits.MAX_TEXT_BYTES // 4
-    )
-    with opener() as stream:
-        data = stream.read(likely)
-        size = len(data)
-        while chunk := stream.read(_CHUNK_BYTES):
-            size += len(chunk)
-            limits.check_limit(path.name, size, limits.MAX_TEXT_BYTES, "bytes unpacked")
-        if size == len(data):
-            return data
+def _read_geofile(path: Path, member: str, size: int, source: Source, record: Record) -> Rows:
+    from sitescout.sources.geofiles import read_geofile
+
+    limits.check_limit(path.name, size, limits.MAX_GEOFILE_BYTES, "bytes")
+    return read_geofile(path, source, record, member)
+
+
+def _read_text(
+    stream: IO[bytes], name: str, least_size: int, file: str, source: Source, record: Record
+) -> Rows:
+    """`name` is the unpacked file's, and `file` the one that the user knows."""
+    from sitescout.sources.delimited import read_delimited
+    from sitescout.sources.geojson import read_json
+
+    is_json = has_suffix(name, JSON)
+    most_bytes = limits.MAX_JSON_BYTES if is_json else limits.MAX_TEXT_BYTES
+    limits.check_limit(file, least_size, most_bytes, "bytes")
+    chunks, size, lines = [], 0, 0
+    for chunk in iter(partial(stream.read, _CHUNK_BYTES), b""):
+        size, lines = size + len(chunk), lines + (0 if is_json else chunk.count(b"\n"))
+        limits.check_limit(file, size, most_bytes, "bytes unpacked")
+        limits.check_limit(file, lines, limits.MAX_ROWS, "rows")
+        chunks.append(chunk if size <= _UNMEASURED_BYTES else b"")
+    if size > _UNMEASURED_BYTES:
+        chunks.clear()
         stream.seek(0)
-        return stream.read()
+        chunks.append(stream.read())
+    data = b"".join(chunks)
+    del chunks
+    return (read_json if is_json else read_delimited)(data, file, source, record)
 
 
 def _read_archive(path: Path, source: Source, record: Record) -> Rows:
@@ -119,12 +137,11 @@ def _read_archive(path: Path, source: Source, record: Record) -> Rows:
         raise InputError(f"{path.name} holds no shapefile, GeoJSON, GeoPackage or CSV; unpack it")
     if len(names) > 1:
         raise InputError(f"{path.name} holds {', '.join(names[:20])}; choose one with `sheet`")
-    is_text = has_suffix(names[0], TEXT)
-    limit = limits.MAX_TEXT_BYTES if is_text else limits.MAX_GEOFILE_BYTES
-    limits.check_limit(path.name, sizes[names[0]], limit, "bytes unpacked")
-    if not is_text:
-        return read_geofile(path, source, record, names[0])
+    name = names[0]
+    if has_suffix(name, GEOFILES):
+        return _read_geofile(path, name, sizes[name], source, record)
     with zipfile.ZipFile(path) as archive:
-        if archive.getinfo(names[0]).flag_bits & 1:
+        if archive.getinfo(name).flag_bits & 1:
             raise InputError(f"{path.name} has a password; unpack it")
-        return read_text(archive.read(names[0]), path.name, source, record)
+        with archive.open(name) as stream:
+            return _read_text(stream, name, sizes[name], path.name, source, record)

@@ -16,14 +16,24 @@ from sitescout.config.sources import Source
 from sitescout.errors import InputError
 from sitescout.sources import limits
 from sitescout.sources.datums import WGS84
+from sitescout.sources.encoding import detect_encoding
+from sitescout.sources.layout import empty_error
 from sitescout.sources.quality import Record
 from sitescout.sources.rows import Rows
 
 # Other drivers can open further files or addresses that a file names.
-_DRIVERS = {"GeoJSON", "GeoJSONSeq", "TopoJSON", "ESRIJSON", "GPKG", "ESRI Shapefile", "KML"}
-_DRIVERS |= {"LIBKML", "FlatGeobuf", "OpenFileGDB", "MapInfo File"}
-_OVERTURE_COLUMNS = ("id", "names", "categories", "taxonomy", "basic_category", "brand")
-_OVERTURE_COLUMNS += ("confidence", "operating_status", "geometry")
+_DRIVERS = ("GPKG", "ESRI Shapefile", "KML", "LIBKML", "FlatGeobuf", "OpenFileGDB")
+_OVERTURE_COLUMNS = (
+    "id",
+    "names",
+    "categories",
+    "taxonomy",
+    "basic_category",
+    "brand",
+    "confidence",
+    "operating_status",
+    "geometry",
+)
 
 
 def read_parquet(path: Path, source: Source, record: Record) -> Rows:
@@ -50,9 +60,8 @@ def read_parquet(path: Path, source: Source, record: Record) -> Rows:
     crs = about.get("crs", WGS84 if geo or is_overture else None)
     rows = Rows(path.name, _flat(table.drop_columns(name)), source, record)
     rows.datum = pyproj.CRS(crs).to_string() if isinstance(crs, dict) else crs
-    geometry = table[name]
+    geometry = _storage(table[name])
     if about.get("encoding") == "point":
-        geometry = pa.chunked_array([getattr(c, "storage", c) for c in geometry.chunks])
         rows.xy = np.array([pc.struct_field(geometry, axis).to_numpy() for axis in "xy"])
     elif about.get("encoding", "WKB") == "WKB":
         _set_geometry(rows, geometry)
@@ -94,19 +103,17 @@ def read_geofile(path: Path, source: Source, record: Record, member: str = "") -
             f"{path.name} holds text that is not UTF-8; save it as UTF-8, or for a shapefile set "
             "`encoding`"
         ) from None
-    record.encoding = encoding or "utf_8"
+    record.encoding = encoding
     name = meta["geometry_name"] or "wkb_geometry"
     if name not in table.column_names:
         return Rows(path.name, table, source, record)
     rows = Rows(path.name, _flat(table.drop_columns(name)), source, record, datum=meta["crs"])
-    _set_geometry(rows, table[name])
+    _set_geometry(rows, _storage(table[name]))
     return rows
 
 
 def _decoded(table: pa.Table, file: str) -> tuple[pa.Table, str]:
     """A table that was read as Latin-1, in the encoding that its bytes show."""
-    from sitescout.sources.spreadsheets import detect_encoding
-
     texts = {n: table[n].to_pylist() for n in table.column_names if table[n].type == pa.string()}
     cells = [*table.column_names, *(cell for column in texts.values() for cell in column if cell)]
     encoding = detect_encoding("\n".join(cells).encode("latin-1"), file)
@@ -132,7 +139,7 @@ def _choose_layer(layers: np.ndarray, file: str, source: Source) -> str:
         return source.sheet
     likely = [name for name, geometry in layers if geometry] or names
     if not likely:
-        raise InputError(f"{file} is empty; it needs at least one row")
+        raise empty_error(file)
     if len(likely) > 1:
         raise InputError(f"{file} has the layers {', '.join(likely)}; choose one with `sheet`")
     return likely[0]
@@ -145,12 +152,14 @@ def _flat(table: pa.Table) -> pa.Table:
     return table
 
 
+def _storage(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Without the GeoArrow type that some writers wrap it in."""
+    return column.cast(getattr(column.type, "storage_type", column.type))
+
+
 def _set_geometry(rows: Rows, wkb: pa.ChunkedArray) -> None:
     """Plain points are read straight from their bytes, as millions of objects are slow."""
     point = np.dtype([("order", "u1"), ("type", "<u4"), ("x", "<f8"), ("y", "<f8")])
-    wkb = pa.chunked_array(
-        [getattr(c, "storage", c) for c in wkb.chunks] or [pa.array([], "binary")]
-    )
     lengths = pc.binary_length(wkb)
     if len(wkb) and not wkb.null_count and pc.all(pc.equal(lengths, point.itemsize)).as_py():
         packed = wkb.cast(pa.binary(point.itemsize)).combine_chunks()

@@ -39,6 +39,7 @@ _TIERS = {
     "address": ["address addr street streetaddress 地址 postcode zip zipcode adresse dirección"],
 }
 TIERS = {role: [tier.split() for tier in tiers] for role, tiers in _TIERS.items()}
+PLACE_ROLES = ("lon", "lat", "location", "lat_lon", "wkt")
 KNOWN = {header for tiers in TIERS.values() for tier in tiers for header in tier}
 
 

@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from sitescout.config.base import nearest_name
+from sitescout.config.base import listed, nearest_name
 from sitescout.config.sources import Join, LayerSource
 from sitescout.errors import InputError
+from sitescout.sources.cells import comparable
 from sitescout.sources.feeds import OpenFeed
 from sitescout.sources.files import RASTERS, archive_members, has_suffix, read_rows
+from sitescout.sources.numbers import NotNumbersError, read_numbers
 from sitescout.sources.placing import (
     POLYGONS,
     check_not_missed,
@@ -22,7 +24,7 @@ from sitescout.sources.placing import (
     place_points,
 )
 from sitescout.sources.quality import Record, hull_coverage, shape_coverage
-from sitescout.sources.rows import NotNumbersError, Rows, comparable
+from sitescout.sources.rows import Rows
 from sitescout.standard import XY, Area
 
 # The US Census Bureau's codes for a value that is missing or withheld.
@@ -74,7 +76,8 @@ def _read_file(path: Path, feed: OpenFeed[LayerSource], area: Area) -> pd.DataFr
         numeric = [header for table, _ in tables for header in _numeric_headers(table, "*")]
         raise InputError(
             f"{rows.file} holds polygons: say which columns are counts with `sum: [...]`, and "
-            f"which are rates with `mean: [...]`; its numbers are {', '.join(numeric[:40]) or 'none'}"
+            f"which are rates with `mean: [...]`; its numbers are "
+            f"{', '.join(numeric[:40]) or 'none'}"
         )
     if source.krige:
         known = values[source.krige].notna().to_numpy()
@@ -123,11 +126,9 @@ def _join_key(text: str) -> str:
 
 
 def _named_columns(tables: list[tuple[Rows, np.ndarray]], source: LayerSource) -> dict:
-    named = {"krige": [source.krige], "sum": source.sum, "mean": source.mean}
-    named |= {"weight": [source.weight], "by": [source.by]}
     columns = {}
-    for key, names in named.items():
-        for name in filter(None, names):
+    for key in ("krige", "sum", "mean", "weight", "by"):
+        for name in filter(None, listed(getattr(source, key))):
             for label, (table, positions), header in _resolve(name, key, tables):
                 if key == "by":
                     text = table.text(header).replace("", None)
@@ -159,7 +160,7 @@ def _numeric_headers(rows: Rows, pattern: str) -> list[str]:
     for header in rows.headers:
         if header not in skipped and fnmatchcase(header, pattern):
             with suppress(NotNumbersError):
-                if np.isfinite(rows.numbers(header)).any():
+                if np.isfinite(read_numbers(rows, header)).any():
                     found.append(header)
                 continue
             if pattern != "*":
@@ -168,7 +169,7 @@ def _numeric_headers(rows: Rows, pattern: str) -> list[str]:
 
 
 def _numbers(table: Rows, header: str, positions: np.ndarray) -> np.ndarray:
-    numbers = np.append(table.numbers(header), np.nan)[positions]
+    numbers = np.append(read_numbers(table, header), np.nan)[positions]
     numbers[np.isin(numbers, CENSUS_MISSING)] = np.nan
     if np.isnan(numbers).all():
         raise InputError(

@@ -1,78 +1,75 @@
 """Points of interest and roads from an OpenStreetMap file, of any size, clipped as it is read."""
 
-import math
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import osmium
-import pyarrow as pa
 import shapely
+from osmium.osm import NODE, RELATION, WAY
 
 from sitescout.config.sources import Source
 from sitescout.errors import InputError
 from sitescout.sources import limits
+from sitescout.sources.coordinates import within
 from sitescout.sources.datums import WGS84
+from sitescout.sources.layout import text_table
 from sitescout.sources.osm_tags import POI_KEYS, main_tag
-from sitescout.sources.quality import OUTSIDE, Record
+from sitescout.sources.quality import Record
 from sitescout.sources.rows import Rows
 
-WORLD = (-180.0, -90.0, 180.0, 90.0)
 Box = tuple[float, ...]
-_M_PER_DEGREE = 110_000
+# Osmium's file of node locations, in which unused entries have the id 0.
+_LOCATION = np.dtype([("id", "u8"), ("x", "i4"), ("y", "i4")])
+_UNITS_PER_DEGREE = 1e7
+_CHUNK_NODES = 1 << 20
+# Osmium's set of node ids takes a second and over a gigabyte, which only a large file repays.
+_MOST_NODES_READ_IN_VAIN = 2_000_000
+# Most objects have one of these keys, and few of those are places.
+_BULK_KEYS = {"highway", "building", "railway"}
 # A shop's node often sits at its door, just outside the outline: about 20 m.
 _DOORSTEP_DEGREES = 0.0002
 
 
 class _Extract:
-    """One pass over a file, with the nodes' locations filled into its ways."""
+    """A file with its nodes indexed on disk. In a large one, only the box reaches Python."""
 
-    def __init__(self, path: Path, box: Box) -> None:
-        limits.check_limit(path.name, path.stat().st_size, limits.MAX_OSM_BYTES, "bytes")
-        self.path, self.box = path, box
-        self.locations = osmium.NodeLocationsForWays(index := osmium.index.create_map("flex_mem"))
-        self.index = index
-        self.locations.ignore_errors()
+    def __init__(self, path: Path, box: Box, index_file: Path) -> None:
+        self.path = str(path)
         self.wkb = osmium.geom.WKBFactory()
-        self.m_per_lon = _M_PER_DEGREE * math.cos(math.radians(min(max(-box[1], box[3]) + 5, 90)))
+        self.index = osmium.index.create_map(f"sparse_file_array,{index_file}")
+        self.locations = osmium.NodeLocationsForWays(self.index)
+        self.locations.ignore_errors()
+        with osmium.io.Reader(self.path, NODE) as reader:
+            osmium.apply(reader, self.locations)
+        near, count = _nodes_within(index_file, box)
+        if count and not len(near):
+            raise InputError(f"{path.name} misses the study area; use an extract that covers it")
+        self.clip: list[Any] = []
+        if count - len(near) > _MOST_NODES_READ_IN_VAIN:
+            self.tracker = osmium.IdTracker()
+            for node in near.tolist():
+                self.tracker.add_node(node)
+            self.clip += [self.tracker.id_filter().enable_for(NODE)]
+            self.clip += [self.tracker.contains_filter().enable_for(WAY)]
 
-    def objects(self, entities: Any, keys: Sequence[str]) -> Iterator[Any]:
-        if self.path.suffix.lower() != ".pbf":  # Overpass may list ways before their nodes
-            with osmium.io.Reader(str(self.path), osmium.osm.NODE) as nodes:
-                osmium.apply(nodes, self.locations)
-        processor = osmium.FileProcessor(str(self.path), entities | osmium.osm.NODE)
-        filters = (
-            self.locations,
-            osmium.filter.EntityFilter(entities),
-            osmium.filter.KeyFilter(*keys),
-        )
+    def objects(self, entities: Any, *filters: Any) -> Iterator[Any]:
+        processor = osmium.FileProcessor(self.path, entities)
         for step in filters:
             processor.with_filter(step)
         return iter(processor)
 
-    def ways(self, ids: set[int]) -> Iterator[Any]:
-        processor = osmium.FileProcessor(str(self.path), osmium.osm.WAY)
-        return iter(processor.with_filter(osmium.filter.IdFilter(ids)).with_filter(self.locations))
-
-    def lines(self, way: Any) -> list[str] | None:
-        """Hex WKB of each unbroken run of nodes; None for a way that can't reach the box."""
-        nodes = way.nodes
+    def lines(self, way: Any) -> list[str]:
+        """Hex WKB of each unbroken run of a way's nodes."""
         try:
-            start = nodes[0].location
-            lon, lat = start.lon, start.lat
-            west, south, east, north = self.box
-            away_m = max(
-                max(west - lon, lon - east) * self.m_per_lon,
-                max(south - lat, lat - north) * _M_PER_DEGREE,
-            )
-            if away_m > 0 and away_m > osmium.geom.haversine_distance(nodes):
-                return None
-            return [self.wkb.create_linestring(nodes)]
-        except (osmium.InvalidLocationError, RuntimeError, IndexError):
+            return [self.wkb.create_linestring(way.nodes)]
+        except (osmium.InvalidLocationError, RuntimeError):
             runs: list[list[tuple[float, float]]] = [[]]
-            for node in nodes:
+            for node in way.nodes:
                 if node.location.valid():
                     runs[-1].append((node.lon, node.lat))
                 else:
@@ -80,10 +77,23 @@ class _Extract:
             return [shapely.LineString(run).wkb_hex for run in runs if len(set(run)) > 1]
 
 
+def _nodes_within(index_file: Path, box: Box) -> tuple[np.ndarray, int]:
+    """The ids of the nodes in the box, and how many nodes there are in all."""
+    near, count = [], 0
+    with index_file.open("rb") as stream:
+        while len(nodes := np.fromfile(stream, _LOCATION, _CHUNK_NODES)):
+            count += np.count_nonzero(nodes["id"])
+            lon_lat = nodes["x"] / _UNITS_PER_DEGREE, nodes["y"] / _UNITS_PER_DEGREE
+            near.append(nodes["id"][within(lon_lat, box)])
+    return np.concatenate(near), int(count)
+
+
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _opened(path: Path, box: Box) -> Iterator[_Extract]:
+    limits.check_limit(path.name, path.stat().st_size, limits.MAX_OSM_BYTES, "bytes")
     try:
-        yield
+        with tempfile.TemporaryDirectory() as folder:
+            yield _Extract(path, box, Path(folder, "nodes"))
     except RuntimeError as error:
         raise InputError(
             f"{path.name} can't be read as OpenStreetMap data ({error}); download it again"
@@ -91,92 +101,86 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def read_osm_roads(
-    path: Path, source: Source, record: Record, box: Box = WORLD, tags: Sequence[str] = ()
+    path: Path, source: Source, record: Record, box: Box, tags: Sequence[str] = ()
 ) -> Rows:
     """A row per highway, or per unbroken piece where an extract lacks some of its nodes."""
     keys = list(dict.fromkeys(["highway", *tags]))
-    extract = _Extract(path, box)
-    found: dict[int, tuple[list[str], list[str | None]]] = {}
-    far = 0
-    with _reading(path):
-        for way in extract.objects(osmium.osm.WAY, ["highway"]):
-            lines = extract.lines(way)
-            if lines is None:
-                far += 1
-            else:
-                found[way.id] = lines, list(map(way.tags.get, keys))
-    _count_unread(record, OUTSIDE, far)
-    _count_unread(record, "nodes missing", sum(not lines for lines, _ in found.values()))
+    with _opened(path, box) as extract:
+        ways = extract.objects(
+            WAY, osmium.filter.KeyFilter("highway"), *extract.clip, extract.locations
+        )
+        found = {way.id: (extract.lines(way), list(map(way.tags.get, keys))) for way in ways}
+    _count_missing(record, sum(not lines for lines, _ in found.values()))
     pieces = [(line, found[way][1]) for way in sorted(found) for line in found[way][0]]
     shapes = shapely.from_wkb(np.array([line for line, _ in pieces], object))
-    return _rows(path, source, record, keys, [values for _, values in pieces], shapes)
+    table = text_table([values for _, values in pieces], keys)
+    return Rows(path.name, table, source, record, datum=WGS84, shapes=shapes)
 
 
 def read_osm_places(
-    path: Path, source: Source, record: Record, box: Box = WORLD, tags: Sequence[str] = ()
+    path: Path, source: Source, record: Record, box: Box, tags: Sequence[str] = ()
 ) -> Rows:
     """A row per node, way and multipolygon that is a place, with a column per tag."""
-    keys = list(dict.fromkeys(["name", "brand", *POI_KEYS, *tags]))
-    extract = _Extract(path, box)
-    west, south, east, north = box
-    points: dict[str, tuple[float, float]] = {}
-    outlines: dict[str, list[str]] = {}
-    members: dict[str, list[int]] = {}
-    tags_of: dict[str, dict[str, str]] = {}
-    far = 0
-    entities = osmium.osm.NODE | osmium.osm.WAY | osmium.osm.RELATION
-    with _reading(path):
-        for item in extract.objects(entities, POI_KEYS):
-            if item.is_node():
-                at = item.location
-                lon, lat = at.lon_without_check(), at.lat_without_check()
-                if not (west <= lon <= east and south <= lat <= north):
-                    far += 1
-                    continue
-                points[name := f"node/{item.id}"] = lon, lat
-            elif item.is_way():
-                if (lines := extract.lines(item)) is None:
-                    far += 1
-                    continue
-                outlines[name := f"way/{item.id}"] = lines
-            elif item.tags.get("type") == "multipolygon":
-                members[name := f"relation/{item.id}"] = [
-                    m.ref for m in item.members if m.type == "w"
-                ]
-            else:
-                continue
-            tags_of[name] = dict(iter(item.tags))
-        if members:
-            wanted = {ref for refs in members.values() for ref in refs}
-            ways = {way.id: extract.lines(way) for way in extract.ways(wanted)}
-            for name, refs in members.items():
-                outlines[name] = [line for ref in refs for line in ways.get(ref) or []]
-                if not outlines[name] and any(ways.get(ref, []) is None for ref in refs):
-                    far += 1
-                    del outlines[name]
-    _count_unread(record, OUTSIDE, far)
-    _count_unread(record, "nodes missing", sum(not lines for lines in outlines.values()))
-    shapes = dict(
-        zip(points, shapely.points(np.reshape(list(points.values()), (-1, 2))), strict=True)
-    )
-    shapes |= {name: _outline(lines) for name, lines in outlines.items() if lines}
+    keys = list(dict.fromkeys([*POI_KEYS, *tags, "name", "brand"]))
+    with _opened(path, box) as extract:
+        shapes, tags_of = _places(extract, keys, {*POI_KEYS} - _BULK_KEYS | {*tags} & {*POI_KEYS})
+    _count_missing(record, len(tags_of) - len(shapes))
     names = sorted(shapes)
-    places, tag_sets = (
-        np.array([shapes[name] for name in names], object),
-        [tags_of[n] for n in names],
-    )
+    places = np.array([shapes[name] for name in names], object)
+    tag_sets = [tags_of[name] for name in names]
     twice = _mapped_twice(places, tag_sets)
-    cells = [[name, *map(tags.get, keys)] for name, tags in zip(names, tag_sets, strict=True)]
-    rows = _rows(path, source, record, ["id", *keys], cells, places)
+    cells = [[name, *map(found.get, keys)] for name, found in zip(names, tag_sets, strict=True)]
+    rows = Rows(path.name, text_table(cells, ["id", *keys]), source, record, datum=WGS84)
+    rows.shapes = places
     rows.keep(~twice, "mapped as both a point and an outline")
     return rows
 
 
-def _outline(lines: list[str]) -> shapely.Geometry:
-    """The area that ways enclose or, where they don't close, the ways themselves."""
-    ways = shapely.multilinestrings(shapely.from_wkb(lines))
-    area = shapely.build_area(ways)
-    return ways if area.is_empty else area
+def _places(
+    extract: _Extract, keys: list[str], telling: set[str]
+) -> tuple[dict[str, shapely.Geometry], dict[str, dict[str, str]]]:
+    """The shape and tags, by a name such as way/12, of what has a `telling` key or is a place."""
+    points: dict[str, tuple[float, float]] = {}
+    outlines: dict[str, list[str]] = {}
+    members: dict[str, list[int]] = {}
+    tags_of = {}
+    has_key = osmium.filter.KeyFilter(*POI_KEYS)
+    nodes = extract.objects(NODE, has_key, *extract.clip)
+    others = extract.objects(WAY | RELATION, has_key, *extract.clip, extract.locations)
+    for item in chain(nodes, others):
+        get = item.tags.get
+        tags = {key: value for key in keys if (value := get(key))}
+        if telling.isdisjoint(tags) and not main_tag(tags):
+            continue
+        if item.is_node():
+            at = item.location
+            points[name := f"node/{item.id}"] = at.lon_without_check(), at.lat_without_check()
+        elif item.is_way():
+            outlines[name := f"way/{item.id}"] = extract.lines(item)
+        elif get("type") == "multipolygon":
+            members[name := f"relation/{item.id}"] = [m.ref for m in item.members if m.type == "w"]
+        else:
+            continue
+        tags_of[name] = tags
+    if members:
+        wanted = osmium.filter.IdFilter({ref for refs in members.values() for ref in refs})
+        ways = {
+            way.id: extract.lines(way) for way in extract.objects(WAY, wanted, extract.locations)
+        }
+        for name, refs in members.items():
+            outlines[name] = [line for ref in refs for line in ways.get(ref, [])]
+    shapes = dict(zip(points, shapely.points(np.reshape([*points.values()], (-1, 2))), strict=True))
+    outlines = {name: lines for name, lines in outlines.items() if lines}
+    return shapes | dict(zip(outlines, _enclosed([*outlines.values()]), strict=True)), tags_of
+
+
+def _enclosed(outlines: list[list[str]]) -> np.ndarray:
+    """The area that each set of ways encloses or, where they don't close, the ways themselves."""
+    lines = shapely.from_wkb(np.array([line for lines in outlines for line in lines], object))
+    owners = np.repeat(np.arange(len(outlines)), np.array(list(map(len, outlines)), int))
+    ways = shapely.multilinestrings(lines, indices=owners) if outlines else lines
+    areas = shapely.build_area(ways)
+    return np.where(shapely.is_empty(areas), ways, areas)
 
 
 def _mapped_twice(shapes: np.ndarray, tags: list[dict[str, str]]) -> np.ndarray:
@@ -197,14 +201,6 @@ def _mapped_twice(shapes: np.ndarray, tags: list[dict[str, str]]) -> np.ndarray:
     return twice
 
 
-def _count_unread(record: Record, reason: str, count: int) -> None:
+def _count_missing(record: Record, count: int) -> None:
     record.rows_read += count
-    record.drop(reason, count)
-
-
-def _rows(
-    path: Path, source: Source, record: Record, keys: list[str], cells: list, shapes: np.ndarray
-) -> Rows:
-    columns = zip(*cells, strict=True) if cells else [()] * len(keys)
-    table = pa.table([pa.array(column, pa.string()) for column in columns], names=keys)
-    return Rows(path.name, table, source, record, datum=WGS84, shapes=shapes)
+    record.drop("nodes missing", count)

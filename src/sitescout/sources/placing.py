@@ -7,7 +7,7 @@ import shapely
 
 from sitescout.errors import InputError
 from sitescout.sources.coordinates import corners, locate, swapped_error, within
-from sitescout.sources.datums import WGS84, box_around, crs_of, project, project_shapes, to_wgs84
+from sitescout.sources.datums import WGS84, box_around, centre_of, project, project_shapes, to_wgs84
 from sitescout.sources.feeds import OpenFeed
 from sitescout.sources.files import OSM, filtered, has_suffix, read_rows
 from sitescout.sources.quality import OUTSIDE
@@ -116,8 +116,7 @@ def check_not_missed(feeds: list[OpenFeed], area: Area) -> None:
     records = [feed.record for feed in feeds]
     if any(record.as_dict()["rows_kept"] for record in records):
         return
-    centre = area.boundary.centroid
-    lon, lat = project(centre.x, centre.y, area.crs.to_string(), crs_of(WGS84))
+    lon, lat = centre_of(area.boundary, area.crs)
     record = records[0]
     if OUTSIDE not in record.dropped:
         reasons = ", ".join(f"{why}: {count:,}" for why, count in record.dropped.items())

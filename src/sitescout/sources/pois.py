@@ -14,7 +14,7 @@ from sitescout.sources.categories import Classes, classify
 from sitescout.sources.feeds import OpenFeed
 from sitescout.sources.placing import check_not_missed, place_points, read_places
 from sitescout.sources.quality import hull_coverage
-from sitescout.sources.repeats import drop_repeated_ids
+from sitescout.sources.repeats import drop_repeated_ids, find_copies
 from sitescout.sources.rows import Rows
 from sitescout.standard import XY, Area
 
@@ -42,6 +42,10 @@ def read_pois(
     drop_repeated_ids([rows for _, rows in files], [rows.role("id") for _, rows in files])
     files = [(position, rows) for position, rows in files if len(rows)]
     classified = [(rows, classify(rows, feeds[position].source)) for position, rows in files]
+    for rows, classes in classified:
+        is_first = ~find_copies(rows, classes.codes)
+        rows.keep(is_first, "copy of another row")
+        classes.codes = classes.codes[is_first]
     is_target = _select(classified, target, "target")
     is_competitor = _select(classified, competitors, "competitors")
 
@@ -64,7 +68,6 @@ def read_pois(
         columns |= {"is_competitor": is_competitor[at][is_place]}
         columns |= dict(zip(XY, np.asarray(rows.xy), strict=True))
         parts.append(pd.DataFrame(columns, copy=False))
-        _note_repeats(rows, classes, name)
     pois = pd.concat([part.drop(columns=["category", "kind"]) for part in parts], ignore_index=True)
     for at, name in enumerate(["category", "kind"]):
         pois.insert(at, name, _in_use(union_categoricals([part[name] for part in parts])))
@@ -121,14 +124,3 @@ def _near_names(selector: str, files: Sequence[Classes]) -> str:
         return f"did you mean {' or '.join(map(repr, dict.fromkeys(near)))}?"
     groups = sorted({group for classes in files for group, *_ in classes.classes if group})
     return f"the categories are {', '.join(groups[:40])}"
-
-
-def _note_repeats(rows: Rows, classes: Classes, name: str | None) -> None:
-    """Rows with one class, name and place may be one shop twice or two in a mall, so they stay."""
-    x_m, y_m = np.ascontiguousarray(rows.xy).view(np.uint64)
-    keys = pd.util.hash_array(pd.util.hash_array(x_m) ^ y_m) + classes.codes.astype(np.uint64)
-    if name:
-        keys = pd.util.hash_array(keys) + pd.factorize(rows.text(name))[0].astype(np.uint64)
-    keys.sort()
-    if repeats := np.count_nonzero(keys[1:] == keys[:-1]):
-        rows.record.note(f"Rows that repeat another's class and place, and are kept: {repeats:,}.")

@@ -34,7 +34,7 @@ class Record:
     licence: str | None = None
     date: str | None = None
 
-    def drop(self, reason: str, count: int) -> None:
+    def drop(self, reason: str, count: int | np.integer) -> None:
         if count:
             self.dropped[reason] = self.dropped.get(reason, 0) + int(count)
 

@@ -22,8 +22,8 @@ from sitescout.sources import limits
 from sitescout.sources.datums import (
     BD09,
     GCJ02,
-    WGS84,
     box_around,
+    centre_of,
     crs_of,
     datum_label,
     datum_name,
@@ -36,7 +36,9 @@ from sitescout.sources.placing import check_not_missed
 from sitescout.sources.quality import OUTSIDE, sample_points
 from sitescout.standard import RASTER, Area
 
-POPULATION_PRODUCTS = ("landscan", "worldpop", "ghsl")
+_COUNTS = re.compile(r"landscan|worldpop|ghsl|ppp|pop|people|resident|inhabitant|jobs|人口", re.I)
+_DENSITY = re.compile(r"dens|per_?km|_pd_|密度", re.I)
+_NIGHT_LIGHTS = re.compile(r"viirs|avg_rad|dnb", re.I)
 CLOUD_FREE = re.compile(r"cf_cvg|n_cf")
 _SENTINELS = (-999, -9999, -99999, -32767, -32768)
 _HUGE = 2e9
@@ -58,9 +60,10 @@ class Raster:
 def read_raster_layer(feeds: Sequence[OpenFeed[LayerSource]], area: Area, name: str) -> Raster:
     """Where rasters overlap, counts come from the first and rates are averaged."""
     source = feeds[0].source
-    is_people = source.source in POPULATION_PRODUCTS or "pop" in name.lower()
-    is_density = "dens" in name.lower() and source.source not in POPULATION_PRODUCTS
-    kind = source.kind or ("count" if is_people and not is_density else "rate")
+    names = f"{name} {source.source} {feeds[0].record.file}"
+    kind = source.kind or (
+        "count" if _COUNTS.search(names) and not _DENSITY.search(names) else "rate"
+    )
     if not source.kind and not source.source:
         feeds[0].record.note(f"Read as a {kind}; if it is not, set `kind`.")
     tiles = [(feed, tile) for feed in feeds for tile in _read_tiles(feed, area, kind)]
@@ -139,8 +142,13 @@ def _read_tiles(feed: OpenFeed[LayerSource], area: Area, kind: str) -> Iterator[
                 )
             count = _warp(clear, tile.transform, tile.crs, tile.values.shape, Resampling.nearest)
             clouded = ~(count > 0) & ~np.isnan(tile.values)
-            feed.record.drop("no cloud-free night", np.count_nonzero(clouded))
-            tile.values[clouded] = np.nan
+        elif _NIGHT_LIGHTS.search(f"{feed.source.source} {Path(address).name}"):
+            # Where darkness is left as noise round zero, exactly zero was never seen.
+            clouded = (tile.values == 0) & (tile.values < 0).any()
+        else:
+            clouded = np.zeros(tile.values.shape, bool)
+        feed.record.drop("no cloud-free night", np.count_nonzero(clouded))
+        tile.values[clouded] = np.nan
         yield tile
 
 
@@ -198,7 +206,7 @@ def _read_window(
     values = values * np.float32(file.scales[band - 1]) + np.float32(file.offsets[band - 1])
     transform = file.transform @ Affine.translation(window.col_off, window.row_off)
     if datum in (GCJ02, BD09):  # across a city, the shift varies by tens of metres at most
-        lon, lat = project(*area.boundary.centroid.coords[0], area.crs.to_string(), crs_of(WGS84))
+        lon, lat = centre_of(area.boundary, area.crs)
         shifted_lon, shifted_lat = from_wgs84(lon, lat, datum)
         transform = Affine.translation(lon - shifted_lon, lat - shifted_lat) @ transform
     return Raster(values, transform, crs_of(datum), kind)

@@ -1,4 +1,4 @@
-"""Places that several overlapping files each list."""
+"""Places that are listed more than once."""
 
 from collections.abc import Sequence
 
@@ -25,3 +25,23 @@ def drop_repeated_ids(files: Sequence[Rows], headers: Sequence[str | None]) -> N
     repeated &= (ids != "").to_numpy(bool)
     for position, (rows, _) in enumerate(listed):
         rows.keep(~repeated[file == position], "id repeated from another file")
+
+
+def find_copies(rows: Rows, classes: np.ndarray) -> np.ndarray:
+    """Rows with the id, class, name and place of an earlier one, as overlapping searches give.
+
+    Without an id they may be one shop twice or two in a mall, so they are only counted.
+    """
+    x_m, y_m = np.ascontiguousarray(rows.xy).view(np.uint64)
+    keys = pd.util.hash_array(pd.util.hash_array(x_m) ^ y_m) + classes.astype(np.uint64)
+    suspects = np.flatnonzero(pd.Series(keys).duplicated(keep=False))
+    cells = pd.DataFrame(
+        {role: rows.text(rows.role(role)).iloc[suspects] for role in ("id", "name")}
+    )
+    repeated = cells.assign(key=keys[suspects]).duplicated().to_numpy()
+    has_id = (cells["id"] != "").to_numpy(bool)
+    if kept := np.count_nonzero(repeated & ~has_id):
+        rows.record.note(f"Rows that repeat another's class and place, and are kept: {kept:,}.")
+    is_copy = np.zeros(len(rows), bool)
+    is_copy[suspects] = repeated & has_id
+    return is_copy

@@ -8,18 +8,21 @@ import pandas as pd
 
 from sitescout.config.sources import RoadSource
 from sitescout.errors import InputError
+from sitescout.sources.cells import matches
 from sitescout.sources.datums import WGS84, box_around
 from sitescout.sources.feeds import OpenFeed
 from sitescout.sources.files import OSM, filtered, has_suffix, read_rows
 from sitescout.sources.placing import LINES, check_not_missed, place_shapes
 from sitescout.sources.quality import shape_coverage
-from sitescout.sources.rows import Rows, matches
+from sitescout.sources.rows import Rows
 from sitescout.standard import Area
 
 _OSM_MAIN = ("motorway", "trunk", "primary", "secondary", "tertiary")
 MAIN_CLASSES = (*_OSM_MAIN, *(f"{name}_link" for name in _OSM_MAIN), "S1100", "S1200")
-ROUTING_TAGS = ("oneway", "junction", "maxspeed", "access", "vehicle", "motor_vehicle", "motorcar")
-ROUTING_TAGS += ("foot", "service", "bridge", "tunnel", "layer")  # type: ignore[assignment]
+ROUTING_TAGS = (
+    *("oneway", "junction", "maxspeed", "access", "vehicle", "motor_vehicle", "motorcar"),
+    *("foot", "service", "bridge", "tunnel", "layer"),
+)
 
 
 def read_roads(feeds: Sequence[OpenFeed[RoadSource]], area: Area) -> pd.DataFrame:

@@ -9,11 +9,14 @@ import shapely
 
 from sitescout.config.sources import Source, StoreSource
 from sitescout.errors import InputError
+from sitescout.sources.cells import cell_text, commonest_spellings
+from sitescout.sources.dates import read_dates
 from sitescout.sources.feeds import OpenFeed
+from sitescout.sources.numbers import read_numbers, read_numbers_or_text
 from sitescout.sources.placing import check_not_missed, place_points, read_places
 from sitescout.sources.quality import hull_coverage
 from sitescout.sources.repeats import drop_repeated_ids
-from sitescout.sources.rows import Rows, cell_text
+from sitescout.sources.rows import Rows
 from sitescout.standard import XY, Area
 
 _RESERVED = ("id", "name", "opened", "closed", "revenue", "months", "chain", *XY, "geometry")
@@ -39,7 +42,7 @@ def read_sites(
     drop_repeated_ids(files, headers)
     parts, places = [], []
     for position, (rows, header) in enumerate(zip(files, headers, strict=True), 1):
-        if is_own and header:
+        if header:
             _drop_copies(rows, header)
         ids = rows.text(header)
         # Counted among the data rows, so that a title or an empty row changes no id.
@@ -84,8 +87,10 @@ def _own_columns(
 
     columns: dict[str, Any] = {}
     dated = [key for key in ("opened", "closed") if key in headers]
-    columns.update(zip(dated, rows.dates(*(headers[key] for key in dated)), strict=True))
-    columns |= {key: rows.numbers(headers[key]) for key in ("revenue", "months") if key in headers}
+    columns.update(zip(dated, read_dates(rows, *(headers[key] for key in dated)), strict=True))
+    columns |= {
+        key: read_numbers(rows, headers[key]) for key in ("revenue", "months") if key in headers
+    }
     if "chain" in headers:
         columns["chain"] = _one_spelling(rows.text(headers["chain"]).replace("", None))
     if len(dated) == 2 and (early := _closed_before_opened(columns)).any():
@@ -121,29 +126,25 @@ def _closed_before_opened(columns: Mapping[str, Any]) -> np.ndarray:
 
 
 def _one_spelling(values: pd.Series) -> pd.Series:
-    """Labels that differ only in case take the commonest spelling."""
-    spellings = values.value_counts().sort_index().sort_values(kind="stable").index
-    return (
-        values.str.casefold()
-        .map({text.casefold(): text for text in spellings})
-        .astype(values.dtype)
-    )
+    counts = values.value_counts()
+    spellings = dict(zip(counts.index, commonest_spellings(counts.index, counts), strict=True))
+    return values.map(spellings).astype(values.dtype)
 
 
 def _attribute(rows: Rows, header: str) -> np.ndarray | pd.Series:
-    values = rows.numbers_or_text(header)
+    values = read_numbers_or_text(rows, header)
     if isinstance(values, np.ndarray):
         return values
     given = values.dropna()
     if _MOSTLY <= given.str.fullmatch(r"-?[\d.,]+").mean() < 1 and given.nunique() > 10:
-        return rows.numbers(header)  # names the first such cell
+        return read_numbers(rows, header)  # names the first such cell
     return _one_spelling(values)
 
 
 def _passed_on(rows: Rows, header: str) -> np.ndarray | pd.Series:
     """A column that no model reads must not stop the run."""
     try:
-        return rows.numbers_or_text(header)
+        return read_numbers_or_text(rows, header)
     except InputError:
         return rows.text(header)
 
