@@ -1,4 +1,3 @@
-import itertools
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 
 from sitescout.errors import InputError
 from sitescout.features.categories import file_stem, sort_points
-from sitescout.features.matching import match_one_to_one
+from sitescout.features.matching import choose_pairs, near_pairs
 from sitescout.features.stores import open_in, openings_and_closures, rivals_of
 from sitescout.standard import Area
 
@@ -32,17 +31,27 @@ def counts(points):
 
 
 @given(st.integers(0, 9999), st.integers(0, 5), st.integers(0, 5))
-def test_matching_equals_exhaustive_search(seed, count_a, count_b):
+def test_matching_equals_striking_off_the_nearest_pair_each_time(seed, count_a, count_b):
     rng = np.random.default_rng(seed)
     a, b = rng.uniform(0, 250, (count_a, 2)), rng.uniform(0, 250, (count_b, 2))
-    apart = np.linalg.norm(a[:, None] - b, axis=2)
-    best = (0, 0.0)
-    for partners in itertools.permutations([*range(count_b), *[None] * count_a], count_a):
-        used = [apart[i, j] for i, j in enumerate(partners) if j is not None and apart[i, j] <= 100]
-        best = max(best, (len(used), -sum(used)))
-    rows_a, rows_b = match_one_to_one(a, b, 100)
-    assert len(set(rows_a)) == len(set(rows_b)) == len(rows_a) == best[0]
-    assert apart[rows_a, rows_b].sum() == pytest.approx(-best[1], abs=0.5)
+    apart, expected = np.linalg.norm(a[:, None] - b, axis=2), set()
+    while apart.size and apart.min() <= 100:
+        i, j = np.unravel_index(apart.argmin(), apart.shape)
+        expected.add((i, j))
+        apart[i], apart[:, j] = np.inf, np.inf
+    assert set(zip(*choose_pairs(*near_pairs(a, b, 100)), strict=True)) == expected
+
+
+def test_an_opening_does_not_cancel_a_closure_down_the_street():
+    street = [("", x_m, 0) for x_m in range(80, 800, 80)]
+    earlier, later = stores(("", 0, 0), *street), stores(*street, ("", 800, 0))
+    opened, closed = openings_and_closures(earlier, later, 100)
+    assert (opened.x_m.tolist(), closed.x_m.tolist()) == ([800], [0])
+
+
+def test_in_one_building_the_new_name_is_the_opening():
+    earlier, later = stores(("Old", 0, 0)), stores(("New", 0, 0), ("OLD", 3, 0))
+    assert openings_and_closures(earlier, later, 100)[0].name.tolist() == ["New"]
 
 
 def test_a_second_store_beside_an_old_one_is_an_opening():

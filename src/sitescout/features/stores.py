@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sitescout.features.matching import choose_pairs, match_one_to_one, near_pairs
+from sitescout.features.matching import choose_pairs, near_pairs
 from sitescout.standard import xy_m
 
 # How far apart two lists place one store: when a name agrees, when only its kind does, and
@@ -63,8 +63,14 @@ def same_stores(stores: pd.DataFrame, pois: pd.DataFrame, listed: np.ndarray) ->
 def openings_and_closures(
     earlier: pd.DataFrame, later: pd.DataFrame, within_m: float
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The later and the earlier stores that have no partner in the other snapshot."""
-    stayed, staying = match_one_to_one(xy_m(earlier), xy_m(later), within_m)
+    """The later and the earlier stores that have no partner in the other snapshot.
+
+    Stores of one name pair off first, and then the nearest.
+    """
+    before, after, distance_m = near_pairs(xy_m(earlier), xy_m(later), within_m)
+    old, new = _plain(earlier["name"]).to_numpy()[before], _plain(later["name"]).to_numpy()[after]
+    renamed = (old != new) | (old == "")
+    stayed, staying = choose_pairs(before, after, distance_m + renamed * (within_m + 1))
     opened = np.setdiff1d(np.arange(len(later)), staying)
     return later.iloc[opened], earlier.iloc[np.setdiff1d(np.arange(len(earlier)), stayed)]
 
