@@ -77,7 +77,7 @@ rule presence:
         WORK + "/presence/{batch}.json",
     threads: FIT_THREADS
     params:
-        forest=settings("study", "trees"),
+        forest=settings("study", "trees", "coarse_splits"),
         split=settings("study", "test_share"),
         code=code("presence"),
     script:

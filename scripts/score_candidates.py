@@ -14,5 +14,6 @@ with job(snakemake.wildcards.city):
     table.insert(0, "rank", table["score"].rank(method="min", ascending=False).astype("Int64"))
     table = pd.concat([candidates[["id", "name"]], table], axis=1)
     own_columns = candidates.drop(columns=["id", "name", *XY]).dropna(axis=1, how="all")
-    table = table.join(own_columns, rsuffix="_yours")
+    own_columns.columns = [f"{name} (yours)" if name in table else name for name in own_columns]
+    table = pd.concat([table, own_columns], axis=1)
     write_csv(table.sort_values("rank", kind="stable"), snakemake.output[0])

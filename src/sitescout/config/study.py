@@ -12,7 +12,7 @@ class Study(Section):
 
     seeds: int = Field(50, ge=1, le=10_000)
     """Random splits to average over."""
-    seeds_per_job: int = Field(25, ge=1)
+    seeds_per_job: int = Field(50, ge=1)
     """Seeds in one job. Results don't depend on it."""
     test_share: float = Field(0.3, gt=0, lt=1)
     """The share of cells held out in a random split."""
@@ -43,6 +43,9 @@ class Study(Section):
     """Trees in a forest."""
     split_feature_share: float = Field(1 / 3, gt=0, le=1)
     """The share of features that a regression forest tries at each split."""
+    coarse_splits: bool = True
+    """Split on some 80 steps of each feature, and skip splits that explain next to nothing.
+    Nearly twice as fast, and as accurate."""
     road_buffer_m: float = Field(150, gt=0)
     """Cells whose centres are this near a main road make up the road buffer."""
     road_band_m: float = Field(50, ge=1)

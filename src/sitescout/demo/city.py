@@ -41,18 +41,18 @@ def generate_city(seed: int) -> DemoCity:
     rng = np.random.default_rng(seed)
     boundary, pixels_m = landscape.outline(rng), lattice_m(PIXEL_M)
     centres_m = landscape.district_centres_m(rng, DISTRICTS)
-    size = np.exp(-np.hypot(*centres_m.T) / 4500) * rng.lognormal(0, 0.25, DISTRICTS)
-    widths_m = rng.uniform(350, 650, DISTRICTS)
+    size = np.exp(-np.hypot(*centres_m.T) / 15_000) * rng.lognormal(0, 0.15, DISTRICTS)
+    widths_m = rng.uniform(350, 500, DISTRICTS)
 
     def urban(spread: float, widen: float = 1, floor: float = 0.012) -> np.ndarray:
         heights = size * rng.lognormal(0, spread, DISTRICTS)
         return Hills(centres_m, widths_m * widen, heights, floor)(pixels_m)
 
-    intensity = {name: urban(0.4) for name in PLANTED}
-    intensity |= {name: urban(0.7, 1.3, 0.03) for name in URBAN}
+    intensity = {name: urban(0.2) for name in PLANTED}
+    intensity |= {name: urban(0.25, 1.2, 0.03) for name in URBAN}
     intensity |= {name: np.ones(len(pixels_m)) for name in IDLE[:2]}
-    cafes = _cafes(rng, sum(intensity[name] / intensity[name].sum() for name in PLANTED), boundary)
     others = _other_pois(rng, intensity)
+    cafes = _cafes(rng, others.loc[others["category"].isin(PLANTED), XY].to_numpy(), boundary)
     everything = pd.concat([cafes, others])
     pois = {
         year: everything.loc[
@@ -87,12 +87,13 @@ def _points(xy_m: np.ndarray, **columns: object) -> pd.DataFrame:
     return pd.DataFrame(xy_m, columns=XY).assign(**columns)
 
 
-def _cafes(
-    rng: np.random.Generator, intensity: np.ndarray, boundary: shapely.Polygon
-) -> pd.DataFrame:
+def _cafes(rng: np.random.Generator, hosts_m: np.ndarray, boundary: shapely.Polygon) -> pd.DataFrame:
+    """A café near every so many offices and shops, counted off street by street."""
     number = np.arange(CAFES + OPENINGS)
+    along_streets = np.lexsort([hosts_m[:, 0], hosts_m[:, 1] // 400])
+    hosts = rng.permutation(along_streets[number * len(hosts_m) // len(number)])
     cafes = _points(
-        scatter(rng, intensity, len(number)),
+        hosts_m[hosts] + rng.normal(0, 40, (len(number), 2)),
         category="cafe",
         first_year=np.where(number < CAFES, YEARS[0], YEARS[1]),
         last_year=np.where(number < CLOSURES, YEARS[0], YEARS[1]),

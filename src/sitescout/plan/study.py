@@ -3,11 +3,11 @@
 from sitescout.config.project import City
 
 # Settings that every forest depends on.
-FOREST_KEYS = ("trees", "split_feature_share")
+FOREST_KEYS = ("trees", "split_feature_share", "coarse_splits")
 
 
 def seed_batches(city: City) -> list[str]:
-    """Ranges such as `0-24`. More seeds add batches, and leave the full ones as they are."""
+    """Ranges such as `0-49`. More seeds add batches, and leave the full ones as they are."""
     seeds, size = city.study.seeds, city.study.seeds_per_job
     return [f"{first}-{min(first + size, seeds) - 1}" for first in range(0, seeds, size)]
 

@@ -97,7 +97,7 @@ class Rounds:
 
 
 def batch_seeds(batch: str) -> range:
-    """The seeds of a batch named like `0-24`."""
+    """The seeds of a batch named like `0-49`."""
     first, last = map(int, batch.split("-"))
     return range(first, last + 1)
 
