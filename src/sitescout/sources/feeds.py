@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from sitescout.config.sources import Source
 from sitescout.errors import InputError
+from sitescout.fetch.services import HOW_TO_GET
 from sitescout.sources.quality import Record
 from sitescout.tables import read_json
 
@@ -17,12 +18,6 @@ CREDITS = {
     "osm": ("© OpenStreetMap contributors", "ODbL 1.0"),
     "overture": ("Overture Maps Foundation", "CDLA Permissive 2.0"),
     "landscan": ("LandScan, Oak Ridge National Laboratory", "CC BY 4.0"),
-}
-_HOW_TO_GET = {
-    "landscan": "download it through the form at https://landscan.ornl.gov, or use "
-    "`source: worldpop`, which needs no file",
-    "viirs": "download it, with an account, from https://eogdata.mines.edu, or leave `file` out "
-    "to have night lights fetched",
 }
 
 
@@ -92,12 +87,18 @@ def open_feeds(
 def _read_receipt(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"this input is not downloaded yet ({path}); run the workflow first")
-    return read_json(path)
+    receipt = read_json(path)
+    for file in receipt["files"]:
+        if not Path(file).exists():
+            raise InputError(
+                f"the snapshot {file} is gone; restore it, or delete {path} to fetch it again"
+            )
+    return receipt
 
 
 def _check_exists(path: Path, product: str | None) -> None:
     if path.is_dir() and path.suffix.lower() != ".gdb":
         raise InputError(f"{path} is a folder; name the file in it, or a list of its files")
     if not path.exists():
-        fix = _HOW_TO_GET.get(product or "", "paths are relative to the config file")
+        fix = HOW_TO_GET.get(product or "", "paths are relative to the config file")
         raise InputError(f"there is no file {path}; {fix}")
