@@ -1,1 +1,1 @@
-"""Stand-ins for the outside services, on loopback. What they serve is synthetic or the test's own."""
+"""Stand-ins for the outside services, on loopback."""

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from sitescout.fetch.services import ADDRESSES
+
 WEB_PAGE = b"<!DOCTYPE html>\n<html><body>Please sign in</body></html>"
 
 
@@ -110,7 +112,7 @@ def serve(**services):
     """Serve each service under its name in the config, and yield the variables that point there."""
     servers = []
     try:
-        for service in services.values():
+        for service in dict.fromkeys(services.values()):
             server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
             server.service, service.url = service, f"http://127.0.0.1:{server.server_port}"
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -125,8 +127,6 @@ def serve(**services):
 @contextmanager
 def serve_all(state_folder, **services):
     """As `serve`, but no service is left at its live address, and no real key or budget is used."""
-    from sitescout.fetch.services import ADDRESSES
-
-    with serve(**{name: services.get(name) or Files() for name in ADDRESSES}) as variables:
+    with serve(**dict.fromkeys(ADDRESSES, Files()) | services) as variables:
         keys = {"AMAP_KEY": "", "CENSUS_API_KEY": ""}
         yield variables | keys | {"XDG_STATE_HOME": str(state_folder), "no_proxy": "127.0.0.1"}

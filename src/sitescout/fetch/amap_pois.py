@@ -73,6 +73,8 @@ def fetch_pois(
             ) from None
         places, days = _collect(journal, sweep.finished)
         notes = _crowding_notes(sweep.crowded)
+    if sweep.undelivered:
+        notes.append(f"Amap counted {sweep.undelivered:,} places that it did not deliver.")
     if not len(places):
         raise InputError("Amap has no places in this area. Outside China, use `source: osm`")
     pq.write_table(places, folder / FILE, compression="zstd")
@@ -105,7 +107,8 @@ def _progress(sweep: Sweep, settings: Fetch) -> str:
 
 def _collect(journal: Journal, searches: list[Search]) -> tuple[pa.Table, set[str]]:
     """Each place once, in the order of its id, and the days on which the pages came."""
-    batches, days = [], set()
+    batches = []
+    days: set[str] = set()
     remaining = iter(sorted(searches))
     while batch := list(islice(remaining, _SEARCHES_PER_BATCH)):
         pages = [page for search in batch for page in journal.pages(search.name)]

@@ -79,6 +79,8 @@ class Sweep:
         self.finished: list[Search] = []
         self.crowded: list[Search] = []
         """Those of `finished` that may be cut off, yet are one spot and one code."""
+        self.undelivered = 0
+        """Places that finished searches claimed, but did not hand over."""
 
     @property
     def requests(self) -> int:
@@ -106,14 +108,21 @@ class Sweep:
             if not parts:
                 self.finished.append(search)
                 self.crowded += [] if is_whole else [search]
+                pages = self._journal.pages(search.name)
+                ids = {row[0] for page in pages for row in page.rows}
+                self.undelivered += max(pages[0].count - len(ids), 0)
 
     def requests_left(self) -> int:
         """An estimate, from the counts that Amap claims for the unfinished tiles."""
-        places = 0.0
+        requests = 0.0
         for minus_count, search in self._waiting:
-            tile = shapely.box(*search.bounds)
-            places -= minus_count * tile.intersection(self._area).area / tile.area
-        return math.ceil(places / 1000 * REQUESTS_PER_1000_PLACES)
+            if -minus_count < (self._deliverable or 0):
+                requests += -minus_count // PAGE_SIZE  # the first page is in
+            else:
+                tile = shapely.box(*search.bounds)
+                share = shapely.clip_by_rect(self._area, *search.bounds).area / tile.area
+                requests += -minus_count * share / 1000 * REQUESTS_PER_1000_PLACES
+        return math.ceil(requests)
 
     def _inside(self, searches: Iterable[Search]) -> list[Search]:
         return [one for one in searches if self._area.intersects(shapely.box(*one.bounds))]

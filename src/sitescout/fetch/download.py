@@ -57,7 +57,10 @@ def _fetch_whole(client: Client, url: str, folder: Path) -> str:
     def read(response: requests.Response) -> Path:
         file = folder / _name(url, response)
         save(response, file)
-        return file
+        with file.open("rb") as stream:
+            is_packed = stream.read(2) == b"\x1f\x8b"
+        # A server that calls a .gz file gzip-encoded has it unpacked on the way.
+        return file.rename(file.with_suffix("")) if file.suffix == ".gz" and not is_packed else file
 
     file = client.request(url, read)
     parts = urlsplit(url)

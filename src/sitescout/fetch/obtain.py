@@ -7,7 +7,6 @@ from typing import Any
 
 from sitescout.config.fetch import Fetch
 from sitescout.errors import InputError
-from sitescout.fetch import services
 from sitescout.fetch.areas import Extent
 from sitescout.fetch.orders import Order
 from sitescout.fetch.store import Download, Snapshot, Store
@@ -33,7 +32,7 @@ def obtain(
             if snapshot is None:
                 if obstacle := order.obstacle():
                     raise InputError(obstacle)
-                say(f"Fetching from {services.PROVIDERS[order.provider].title}: {order.query}")
+                say(f"Fetching from {order.title}" + f" for {order.year}" * bool(order.year))
                 area = extent.padded if extent else None
                 fetch = partial(_download, order, store, settings, area, urls or {}, say)
                 snapshot = store.add(order.provider, order.query, area, fetch)

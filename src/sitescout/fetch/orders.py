@@ -25,6 +25,10 @@ class Order:
     """The year that it serves."""
     note: str = ""
 
+    @property
+    def title(self) -> str:
+        return self.query.get("url") or services.PROVIDERS[self.provider].title
+
     def is_gone(self) -> bool:
         """Whether its year has passed, at a service that keeps no history."""
         keeps = {"amap": timedelta(0), "overture": OVERTURE_KEEPS}.get(self.provider)
@@ -42,7 +46,7 @@ class Order:
             return (
                 f"{about.title} serves only today's data, which can't stand for {self.year}, and "
                 f"the store has no snapshot of this area from {self.year}. Give that year a `file` "
-                f"and this source `years: [{today.year}]`, or use `source: osm`, which has a history"
+                f"and this source `years: [{today.year}]`, or use `source: osm`, which has history"
             )
         if self.year and self.year < about.first_year:
             return f"{about.title} starts in {about.first_year}; give a `file` for {self.year}"

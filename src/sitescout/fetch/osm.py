@@ -69,7 +69,7 @@ def fetch_elements(
     west, south, east, north = area.bounds
     across, up = (math.ceil(side / TILE_DEGREES) for side in (east - west, north - south))
     tiles = [(tile, 0) for tile in _tiles(area.bounds, across, up, area)]
-    merged = osmium.MergeInputReader()
+    merged, size = osmium.MergeInputReader(), 0
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         answer = Path(scratch, "answer.osm")
         while tiles:
@@ -82,7 +82,11 @@ def fetch_elements(
                     raise
                 tiles += [(part, splits + 1) for part in _tiles(tile, 2, 2, area)]
             else:
-                merged.add_file(str(answer))
+                size += merged.add_file(str(answer))
+    if not size:
+        raise InputError(
+            f"OpenStreetMap has nothing for `{what}` here on {day}; check the boundary"
+        )
     file = folder / f"{what}.osm.pbf"
     with osmium.SimpleWriter(file) as writer:
         merged.apply(writer, simplify=True)

@@ -31,6 +31,10 @@ class Provider:
     cost: str = "free"
 
 
+AMAP_TERMS = (
+    "Amap's terms are reported to forbid storing its results, or training on them, without "
+    "written permission; `source: osm` is open data."
+)
 _OSM = ("ODbL 1.0", "© OpenStreetMap contributors")
 # By the name of their folder in the snapshot store.
 PROVIDERS = {
@@ -39,8 +43,7 @@ PROVIDERS = {
         "Amap's terms of service",
         "© AutoNavi (Amap)",
         "AMAP_KEY",
-        "https://console.amap.com (of the type Web Service). Amap's terms are reported to forbid "
-        "storing its results without written permission; `source: osm` is open data",
+        f"https://console.amap.com (of the type Web Service). {AMAP_TERMS}",
     ),
     "nominatim": Provider("OpenStreetMap (Nominatim)", *_OSM),
     "overpass": Provider(
@@ -81,7 +84,8 @@ PROVIDERS = {
 }
 # The products that no program can fetch.
 HOW_TO_GET = {
-    "landscan": "download it through the form at https://landscan.ornl.gov and name it as `file`",
+    "landscan": "download it through the form at https://landscan.ornl.gov, or leave `file` out "
+    "to have GHS-POP fetched",
     "viirs": "download it, with an account, from https://eogdata.mines.edu, or leave `file` out "
     "to have night lights fetched",
 }

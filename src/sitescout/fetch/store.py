@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+_KEYS = {"source", "query", "date", "fetched", "licence", "credit", "files", "sha256", "checksum"}
+_KEYS |= {"read_as", "notes", "area"}
 Query = dict[str, Any]
 
 
@@ -169,6 +171,8 @@ def _open(path: Path) -> Snapshot:
     try:
         manifest = json.loads(path.read_bytes())
         newer = manifest["format"] > FORMAT
+        if not newer and not manifest.keys() >= _KEYS:
+            raise KeyError
     except (ValueError, KeyError, TypeError):
         raise InputError(
             f"{path} is damaged. Restore it from a backup, or move its folder out of the store"

@@ -12,7 +12,7 @@ from sitescout.fetch import services
 from sitescout.fetch.amap_types import DEFAULT_CLASSES
 from sitescout.fetch.limits import REQUESTS_PER_1000_PLACES, YUAN_PER_REQUEST, Ledger
 from sitescout.fetch.orders import ACS_CODE, Order
-from sitescout.fetch.store import Store, digest
+from sitescout.fetch.store import Query, Store, digest
 from sitescout.fetch.urls import public
 from sitescout.plan.inputs import EVERY_YEAR, Plan
 
@@ -93,7 +93,7 @@ def _url_order(source: Source, year: int) -> Order:
     endings = (".tif", ".tiff", *[".zip"] * (source.source in _POPULATION))
     # A raster whose CRS the config overrides is taken whole, for the reader to place.
     is_window = is_layer and shown.lower().endswith(endings) and not source.datum
-    query = {"url": shown, "digest": digest(url), "date": source.date}
+    query: Query = {"url": shown, "digest": digest(url), "date": source.date}
     query |= {"year": year if is_yearly else None, "or_earlier": is_yearly and is_layer}
     return Order("url", query, is_window, year if is_yearly else None)
 
@@ -114,8 +114,8 @@ def _layer_order(source: LayerSource, year: int) -> Order:
         provider, query = "ghsl", {"epoch": year - year % GHSL_EPOCH_YEARS}
     title = services.PROVIDERS[provider].title
     notes = {
-        "landscan": f"LandScan has no `file` or `url`, so this is {title}. For LandScan itself, "
-        f"{services.HOW_TO_GET['landscan']}.",
+        "landscan": f"LandScan has no `file` or `url`, so this is {title}. LandScan itself comes "
+        "through the form at https://landscan.ornl.gov.",
         "worldpop": f"WorldPop needs `country`, so this is {title}.",
     }
     note = notes[str(source.source)] if source.source != provider else ""
@@ -154,10 +154,10 @@ def _line(
             from sitescout.fetch.obtain import stored
 
             is_stored = stored(order, store, Extent.of(area)) is not None
-    source = order.query.get("url") or services.PROVIDERS[order.provider].title
     cost = "nothing" if is_stored else _cost(plan, order)
     problem = order.obstacle() if is_stored is False else None
-    return Planned(city, name, edition, source, is_stored, cost, order.note, problem)
+    note = services.AMAP_TERMS if order.provider == "amap" else order.note
+    return Planned(city, name, edition, order.title, is_stored, cost, note, problem)
 
 
 def _cost(plan: Plan, order: Order) -> str:
