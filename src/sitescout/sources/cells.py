@@ -2,13 +2,15 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 _SPACES = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
 _BLANKS = {"", "-", "--", "–", "—", ".", "..", "?", "[]", "na", "n/a", "n.a.", "nan", "nat", "null"}
 _BLANKS |= {"none", "nil", "#n/a", "(x)", "\\n", "unknown", "tbd", "无", "暂无"}
@@ -38,8 +40,9 @@ def fits(texts: Column, regex: str) -> np.ndarray:
 
 
 def comparable(text: str) -> str:
-    """A value without its case, or the zeros that a spreadsheet adds to and takes from a code."""
-    return re.sub(r"^0*(\d+?)(?:[.,]0{1,2})?$", r"\1", " ".join(text.casefold().split()))
+    """A value without its typography, or the zeros that a spreadsheet adds to or takes from it."""
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+    return re.sub(r"^0*(\d+?)(?:[.,]0{1,2})?$", r"\1", text.removesuffix(".") or text)
 
 
 def commonest_spellings(texts: Sequence[str], counts: Iterable[int]) -> list[str]:

@@ -63,7 +63,7 @@ def _readings(text: str) -> dict[bool, datetime | None]:
         return {True: None, False: None}
     if found := re.fullmatch(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(\d{4}|\d\d)", text):
         first, second, year = (int(found[group]) for group in (1, 3, 4))
-        dates = {}
+        dates: dict[bool, datetime | None] = {}
         for day_first, (day, month) in {True: (first, second), False: (second, first)}.items():
             with suppress(ValueError):
                 dates[day_first] = datetime(_full_year(year), month, day)

@@ -93,7 +93,7 @@ def box_around(shape: shapely.Geometry, crs: pyproj.CRS, datum: str) -> tuple[fl
     """West, south, east and north in a datum's own numbers, with room for its shift."""
     own = crs_of(datum)
     transformer = _transformer(crs, own)
-    west, south, east, north = transformer.transform_bounds(*shape.bounds, densify_pts=41)
+    west, south, east, north = transformer.transform_bounds(*shape.bounds)
     if west > east:  # across the date line
         west, east = -180, 180
     room = 0.02 if own.is_geographic else 100

@@ -9,7 +9,10 @@ _ENCODINGS = ["utf_8", "utf_16", "gb2312", "cp1252", "gb18030"]
 
 
 def detect_encoding(data: bytes, file: str) -> str:
-    found = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # Long samples, as one accent among thousands of digits may be all there is to go by.
+    found = charset_normalizer.from_bytes(
+        data, steps=2, chunk_size=1 << 15, cp_isolation=_ENCODINGS, threshold=1
+    )
     if not found:
         raise InputError(f"{file} is not text in UTF-8, UTF-16, GBK or cp1252; set `encoding`")
     best = min(found, key=_rank).encoding

@@ -73,7 +73,7 @@ def _table(records: list[Json]) -> pa.Table:
 
 def _columns(records: list[Json], prefix: str) -> dict[str, pa.Array]:
     """Nested fields become columns such as `names.primary`."""
-    columns = {}
+    columns: dict[str, pa.Array] = {}
     for key in dict.fromkeys(key for record in records for key in record):
         # Amap writes [] for an empty field of any type.
         values = [None if (value := record.get(key)) == [] else value for record in records]

@@ -22,7 +22,7 @@ _TIERS = {
     "lat_lon": ["latlon latlng latlong latitudelongitude geopoint geopoint2d"],
     "id": ["id", "poiid storeid siteid storeno storenumber storecode 编号 门店编号"],
     "name": [
-        "name 名称",
+        "name 名称 namesprimary",
         "storename sitename poiname tradingname zonename areaname 店名 门店名称 nombre nom",
         "namelsad featurenam featurename title label",
     ],

@@ -54,8 +54,9 @@ class _Extract:
             self.tracker = osmium.IdTracker()
             for node in near.tolist():
                 self.tracker.add_node(node)
-            self.clip += [self.tracker.id_filter().enable_for(NODE)]
-            self.clip += [self.tracker.contains_filter().enable_for(WAY)]
+            self.clip = [self.tracker.id_filter(), self.tracker.contains_filter()]
+            self.clip[0].enable_for(NODE)
+            self.clip[1].enable_for(WAY)
 
     def objects(self, entities: Any, *filters: Any) -> Iterator[Any]:
         processor = osmium.FileProcessor(self.path, entities)
@@ -82,10 +83,10 @@ def _nodes_within(index_file: Path, box: Box) -> tuple[np.ndarray, int]:
     near, count = [], 0
     with index_file.open("rb") as stream:
         while len(nodes := np.fromfile(stream, _LOCATION, _CHUNK_NODES)):
-            count += np.count_nonzero(nodes["id"])
+            count += int(np.count_nonzero(nodes["id"]))
             lon_lat = nodes["x"] / _UNITS_PER_DEGREE, nodes["y"] / _UNITS_PER_DEGREE
             near.append(nodes["id"][within(lon_lat, box)])
-    return np.concatenate(near), int(count)
+    return np.concatenate(near), count
 
 
 @contextmanager

@@ -58,11 +58,10 @@ def read_pois(
         is_place |= is_target[at] | is_competitor[at]
         rows.keep(is_place, _NO_PLACE.get(classes.scheme, ""))
         classes.codes = classes.codes[is_place]
-        name = rows.role("name") or rows.find("names.primary")
         columns = {
             "category": classes.labels(0),
             "kind": classes.labels(1),
-            "name": rows.text(name),
+            "name": rows.text(rows.role("name")),
         }
         columns |= {"feed": np.int16(position), "is_target": is_target[at][is_place]}
         columns |= {"is_competitor": is_competitor[at][is_place]}

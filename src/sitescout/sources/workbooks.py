@@ -26,7 +26,8 @@ def read_workbook(path: Path, source: Source, record: Record) -> Rows:
         _check_size(path)
         with path.open("rb") as stream:  # by its contents, as an xlsx is often named xls
             book = calamine.CalamineWorkbook.from_filelike(stream)
-        sheets = [book.get_sheet_by_name(name) for name in _sheet_names(book, file, source)]
+        names = _sheet_names(book, file, source)
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except calamine.CalamineError as error:
         raise InputError(
             f"{file} can't be read as a workbook ({error}); remove any password, and save it again"
