@@ -27,7 +27,8 @@ class Revenue(Section):
     folds: int = Field(10, ge=3, le=20)
     """Folds of the cross-validation that scores the model."""
     repeats: int | None = Field(None, ge=1, le=50)
-    """Passes of cross-validation behind the verdict; those after the first have 5 folds.
+    """Passes of cross-validation behind the verdict; those after the first have 5 folds and
+    no tuning.
     Default: 6 under 80 stores, 2 over 3,000, else 3."""
     test_share: float = Field(0.3, ge=0.1, le=0.5)
     """The share held out by the single split that is shown beside cross-validation."""

@@ -52,9 +52,9 @@ def build_network(
     with np.errstate(divide="ignore"):
         minutes = edges.length_m[:, None] * 0.06 / kmh
     main_only = line_m[roads["is_main"].to_numpy(bool)].sum() > _MAIN_ONLY_SHARE * line_m.sum()
-    # Without the streets, the ramps are missing too: any road may be joined anywhere.
+    # Without the streets, ramps and links are missing too: any road may be joined anywhere.
     frontage = use["frontage"].to_numpy()[road] | main_only
-    connected = _connected(edges.ends, minutes, edges.length_m)
+    connected = _connected(edges.ends, minutes, edges.length_m) | main_only
     if not (frontage & connected).any():
         return None
     return Network(

@@ -1,6 +1,6 @@
 """The features of a site. Stores and candidates go through the same code, and no revenue does."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,12 +14,14 @@ from sitescout.features.overlay import Points
 from sitescout.features.roads import distance_to_roads_m
 from sitescout.features.stores import same_stores
 from sitescout.features.vectors import line_vectors, point_vectors, summarise
-from sitescout.revenue.encoding import PREFIX, SAME_ADDRESS_M
+from sitescout.revenue.encoding import PREFIX, SAME_ADDRESS_M, text_keys
 from sitescout.standard import xy_m
 
 OUTSIDE = "outside the data's area"
 # A catchment with more of itself beyond the data's area is flagged.
 _BEYOND_SHARE = 0.25
+# The distance to each large chain is a feature, as a chain marks out the kind of place it likes.
+_LARGE_CHAINS, _LARGE_CHAIN_STORES = 8, 20
 
 
 @dataclass(frozen=True)
@@ -103,14 +105,13 @@ def _roads(around: Surroundings, areas: np.ndarray) -> list[pd.DataFrame]:
     ]
 
 
-def _chains(sites: Sites, stores: pd.DataFrame) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Which sites and which stores are of each chain; nothing where all stores are of one."""
-    if stores["chain"].nunique(dropna=False) < 2:
-        return {}
-    of_site, of_store = (t["chain"].astype("string").fillna("") for t in (sites.table, stores))
-    # A candidate with no chain, where every store has one, has no known siblings.
-    names = [name for name in of_site.unique() if name or (of_store == "").any()]
-    return {n: ((of_site == n).to_numpy(bool), (of_store == n).to_numpy(bool)) for n in names}
+def _chains(sites: Sites, stores: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Which sites and which stores are of each chain."""
+    of_site, of_store = (text_keys(table["chain"]) for table in (sites.table, stores))
+    for name in of_site.unique():
+        # A candidate with no chain has no known siblings.
+        if name or sites.are_stores:
+            yield (of_site == name).to_numpy(bool), (of_store == name).to_numpy(bool)
 
 
 def _count(points: pd.DataFrame, areas: np.ndarray) -> np.ndarray:
@@ -128,7 +129,7 @@ def _outlets(sites: Sites, around: Surroundings) -> pd.DataFrame:
         counts = counts.assign(outlets=own + rivals, own_stores=own, competitors=rivals)
     if stores["chain"].nunique(dropna=False) > 1:
         same = np.full(len(areas), np.nan)
-        for at, members in _chains(sites, stores).values():
+        for at, members in _chains(sites, stores):
             rows = np.tile(at, len(sites.bands))
             same[rows] = _count(stores[members], areas[rows]) - sites.are_stores
         counts = counts.assign(same_chain_stores=same, other_chain_stores=own - same)
@@ -150,10 +151,17 @@ def _distances(sites: Sites, around: Surroundings) -> pd.DataFrame:
     found["third_nearest_outlet_m"] = _nearest_m(sites_m, outlets_m, first + 2)
     if around.stores["chain"].nunique(dropna=False) > 1:
         same_m, other_m = np.full((2, len(sites_m)), np.nan)
-        for at, members in _chains(sites, around.stores).values():
+        for at, members in _chains(sites, around.stores):
             same_m[at] = _nearest_m(sites_m[at], stores_m[members], first)
             other_m[at] = _nearest_m(sites_m[at], stores_m[~members], 1)
         found |= {"nearest_same_chain_m": same_m, "nearest_other_chain_m": other_m}
+        counts = around.stores["chain"].value_counts().sort_index()
+        for name in counts[counts >= _LARGE_CHAIN_STORES].nlargest(_LARGE_CHAINS).index:
+            members = around.stores["chain"].isin([name]).to_numpy()
+            others_m = _nearest_m(sites_m, stores_m[members], 1)
+            if sites.are_stores:
+                others_m[members] = _nearest_m(sites_m[members], stores_m[members], 2)
+            found[f"nearest_{name}_store_m"] = others_m
     if (roads := around.roads) is not None and roads["is_main"].any():
         main = roads.loc[roads["is_main"], "geometry"].to_numpy()
         found["nearest_main_road_m"] = distance_to_roads_m(sites_m, main)

@@ -5,11 +5,10 @@ import pandas as pd
 from scipy.stats import binom
 
 from sitescout.revenue.encoding import Sites
+from sitescout.revenue.preparation import PRIOR_STORES
 
 # A chain this large is calibrated on its own residuals alone.
 MIN_OWN_RESIDUALS = 40
-# A smaller one is drawn towards all stores, which count for this many of its own.
-PRIOR_STORES = 8
 # With fewer residuals in all, the tails are set to hold with this confidence, not just on average.
 FEW_RESIDUALS, CONFIDENCE = 80, 0.75
 COLUMNS = ["predicted", "median", "low", "high"]

@@ -12,6 +12,7 @@ import numpy as np
 from sitescout.revenue.preparation import Design
 
 Kind = Literal["linear", "forest", "boosting"]
+MIN_STORES_FOR_OWN_SLOPES = 30
 _PENALTIES = np.geomspace(1e-4, 100, 31)
 _REPRODUCIBLE = {
     "objective": "regression",
@@ -21,13 +22,12 @@ _REPRODUCIBLE = {
     "force_col_wise": True,
     "feature_pre_filter": False,
     "verbosity": -1,
-    "max_bin": 63,
 }
 
 
 @dataclass(frozen=True)
 class ForestShape:
-    trees: int = 100
+    trees: int = 50
     depth: int = 12
     leaf_stores: int = 5
     feature_share: float = 0.33
@@ -36,14 +36,16 @@ class ForestShape:
 @dataclass(frozen=True)
 class Linear:
     coefficients: np.ndarray
+    """A row per chain."""
 
     def predict(self, design: Design) -> np.ndarray:
-        return design.within_chain @ self.coefficients
+        return np.sum(design.within_chain * self.coefficients[design.chain], axis=1)
 
     def explain(self, design: Design) -> np.ndarray:
         """Columns: base, chain, then each feature."""
-        chain = -design.chain_features @ self.coefficients
-        return np.column_stack([np.zeros_like(chain), chain, design.features * self.coefficients])
+        slopes = self.coefficients[design.chain]
+        chain = -np.sum(design.chain_features * slopes, axis=1)
+        return np.column_stack([np.zeros_like(chain), chain, design.features * slopes])
 
 
 @dataclass(frozen=True)
@@ -83,11 +85,28 @@ def fit_learner(
     kind: Kind, design: Design, used: np.ndarray, shape: ForestShape, seed: int
 ) -> Linear | Trees:
     """`used` marks the features that it may draw on."""
-    if kind == "linear":
-        coefficients = np.zeros(len(used))
-        coefficients[used] = ridge(design.within_chain[:, used], design.excess)
-        return Linear(coefficients)
-    return fit_trees(kind, design, used, shape, seed)
+    return (
+        _fit_linear(design, used)
+        if kind == "linear"
+        else fit_trees(kind, design, used, shape, seed)
+    )
+
+
+def _fit_linear(design: Design, used: np.ndarray) -> Linear:
+    """Slopes that all chains share, in units of each one's spread; then a large chain's own.
+
+    Location moves a supermarket's sales more than a kiosk's, and not by the same features.
+    """
+    features, spread = design.within_chain[:, used], design.spread_by_chain
+    target = design.excess / spread[design.chain]
+    shared = ridge(features, target)
+    slopes, left = np.tile(shared, (len(spread), 1)), target - features @ shared
+    counts = np.bincount(design.chain)
+    for chain in np.flatnonzero((counts >= MIN_STORES_FOR_OWN_SLOPES) & (counts < len(target))):
+        slopes[chain] += ridge(features[design.chain == chain], left[design.chain == chain])
+    coefficients = np.zeros((len(spread), len(used)))
+    coefficients[:, used] = slopes * spread[:, None]
+    return Linear(coefficients)
 
 
 def fit_trees(kind: Kind, design: Design, used: np.ndarray, shape: ForestShape, seed: int) -> Trees:
@@ -139,7 +158,9 @@ def _boost(features: np.ndarray, target: np.ndarray, seed: int) -> lightgbm.Boos
 def _train(
     features: np.ndarray, target: np.ndarray, settings: dict[str, Any], trees: int, seed: int
 ) -> lightgbm.Booster:
-    settings = settings | _REPRODUCIBLE | {"bagging_freq": 1, "seed": seed}
+    # Few stores can't place a split finely; coarse bins fit less noise, and sooner.
+    bins = int(np.clip(len(target) ** 0.5 / 2, 8, 63))
+    settings = settings | _REPRODUCIBLE | {"max_bin": bins, "bagging_freq": 1, "seed": seed}
     # Without the flag the booster would be written out as text and read back.
     return lightgbm.train(
         settings, lightgbm.Dataset(features, target), trees, keep_training_booster=True

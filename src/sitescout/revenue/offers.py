@@ -102,7 +102,8 @@ def weigh_offers(
 def with_own_columns(table: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
     """The user's columns after ours, and the best candidate first."""
     own = given.drop(columns=["id", "name", "chain", *XY], errors="ignore")
-    return table.join(own, rsuffix=" (yours)").sort_values("rank", kind="stable")
+    own = own.rename(columns=lambda name: f"{name} (yours)" if name in table else name)
+    return table.join(own).sort_values("rank", kind="stable")
 
 
 def _costs(sites: pd.DataFrame, name: str | None) -> np.ndarray:

@@ -10,6 +10,8 @@ from sitescout.revenue.encoding import UNKNOWN_CHAIN, Sites
 # In a smaller chain the level would give a tree the store's own revenue away.
 MIN_STORES_FOR_TREES = 10
 MAX_CHAIN_COLUMNS = 12
+# A chain's spread is drawn towards that of all stores, which count for this many of its own.
+PRIOR_STORES = 8
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class Design:
     """The chain's mean log revenue."""
     excess: np.ndarray
     """Log revenue less that level: what the learners learn."""
+    chain: np.ndarray
+    """Each site's row among the training chains."""
+    spread_by_chain: np.ndarray
 
     @property
     def within_chain(self) -> np.ndarray:
@@ -88,6 +93,8 @@ class Preparation:
     chain_offset: np.ndarray
     chain_features: np.ndarray
     chain_columns: np.ndarray
+    chain_spread: np.ndarray
+    """Of log revenue about the chain's level."""
 
     @classmethod
     def fit(cls, stores: Sites) -> Self:
@@ -102,7 +109,10 @@ class Preparation:
         columns = np.column_stack(
             [means[:, 0] * is_large, np.arange(len(sums))[:, None] == largest]
         )
-        return cls(scaling, mean, chains, means[:, 0], means[:, 1:], columns)
+        squared = (stores.log_revenue - mean - means[chain, 0]) ** 2 + 1e-12
+        pooled = np.bincount(chain, squared, len(sums)) + PRIOR_STORES * squared.mean()
+        spread = np.sqrt(pooled / (np.append(counts, 0) + PRIOR_STORES))
+        return cls(scaling, mean, chains, means[:, 0], means[:, 1:], columns, spread)
 
     def __call__(self, sites: Sites) -> Design:
         is_known = np.isin(sites.chain, self.chains)
@@ -114,6 +124,8 @@ class Preparation:
             chain_columns=self.chain_columns[row],
             level=level,
             excess=sites.log_revenue - level,
+            chain=row,
+            spread_by_chain=self.chain_spread,
         )
 
 

@@ -19,7 +19,7 @@ def tune_forest(
     def objective(trial: optuna.Trial) -> float:
         return error(
             ForestShape(
-                trees=trial.suggest_int("trees", 50, 150, step=25),
+                trees=trial.suggest_int("trees", 25, 100, step=25),
                 depth=trial.suggest_int("depth", 3, 16),
                 leaf_stores=trial.suggest_int("leaf_stores", 2, 30, log=True),
                 feature_share=trial.suggest_float("feature_share", 0.15, 0.8),

@@ -1,6 +1,6 @@
 """Score the whole of training on stores that no part of it saw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from sitescout.revenue.intervals import estimate
 from sitescout.revenue.training import MIN_STORES, Effort, Training, train
 from sitescout.stats.splits import assign_folds, fold_rows, random_split
 
-# The further passes only serve the verdict, so they take fewer folds.
+# The further passes only serve the verdict, so they take fewer folds and tune nothing.
 REPEAT_FOLDS = 5
 MIN_RECENT = 5
 
@@ -79,8 +79,11 @@ def validate(
     if is_recent.sum() >= MIN_RECENT and len(np.unique(stores.address[older])) >= MIN_STORES:
         splits["recent"] = [(older, np.flatnonzero(is_recent))]
 
+    efforts = {f"pass {repeat}": replace(effort, trials=0) for repeat in range(1, effort.repeats)}
     tasks = [delayed(train)(stores, effort, settings)] + [
-        delayed(hold_out)(stores, rows, effort, settings, explain=name == "pass 0")
+        delayed(hold_out)(
+            stores, rows, efforts.get(name, effort), settings, explain=name == "pass 0"
+        )
         for name, parts in splits.items()
         for rows in parts
     ]
