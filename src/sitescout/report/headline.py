@@ -1,0 +1,27 @@
+"""The answer as plain text, for the terminal. Light enough for the command to import."""
+
+import json
+from pathlib import Path
+from textwrap import fill
+
+ANSWER_FILE = "answer.json"
+_WIDTH = 100
+
+
+def headline(city_folder: str | Path) -> str:
+    """The top sites and the verdicts of a finished city."""
+    answer = json.loads(Path(city_folder, ANSWER_FILE).read_bytes())
+    lines = [answer["title"] + " [SYNTHETIC DATA]" * answer["synthetic"]]
+    lines += [fill(text, _WIDTH) for text in answer["lead"]]
+    for picks in answer["picks"]:
+        lines += ["", f"{picks['title']}. {picks['order']}"]
+        for site in picks["sites"]:
+            parts = [f"{site['id']:<4} {site['place']}", f"({site['lat']:.5f}, {site['lon']:.5f})"]
+            parts += [site[key] for key in ("figure", "doubt") if site.get(key)]
+            lines.append("  " + "  ".join(parts))
+            lines += [f"       {text}" for text in site["why"][:1]]
+    for verdict in answer["verdicts"]:
+        lines += ["", f"{verdict['about']}: {verdict['title']}."]
+        lines.append(fill(verdict["text"], _WIDTH, initial_indent="  ", subsequent_indent="  "))
+    # A name from a user's file must not steer the terminal.
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
