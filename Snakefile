@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "rules/common.smk"
+include: "rules/runs.smk"
 include: "rules/demo.smk"
 include: "rules/fetch.smk"
 include: "rules/sources.smk"
@@ -17,8 +18,8 @@ include: "rules/report.smk"
 
 
 rule all:
-    default_target: True
     """Everything that the config allows, and the report."""
+    default_target: True
     input:
         [study_files(city) + forecast_files(city) for city in STUDY_CITIES],
         [revenue_files(city) for city in REVENUE_CITIES],

@@ -3,14 +3,12 @@
 import sys
 from pathlib import Path
 
-from snakemake.utils import update_config
-
-from sitescout.config.load import check_config, read_config
+from sitescout.config.load import check_config
 from sitescout.config.project import NAME_PATTERN
-from sitescout.errors import InputError
-from sitescout.job import ERROR_PREFIX
+from sitescout.errors import ERROR_PREFIX, InputError
 from sitescout.plan.code import code_hash
-from sitescout.plan.inputs import LAYER_PREFIX, Plan
+from sitescout.plan.inputs import LAYER_PREFIX, Plan, open_plan
+from sitescout.plan.resources import NEEDS
 
 ROOT = Path(str(workflow.current_basedir)).parent
 
@@ -19,14 +17,8 @@ def load_plan():
     if workflow.modifier.parent_modifier is not None:  # used as a module
         return Plan(check_config(config), Path.cwd())
     # The files are read again, since Snakemake's own reading turns the code 050500 into 20800.
-    files = [Path(file) for file in workflow.overwrite_configfiles] or [ROOT / "config/config.yaml"]
-    settings, folder = {}, files[0].parent
-    for file in files:
-        part = read_config(file)
-        folder = file.parent if "cities" in part and "cities" not in settings else folder
-        update_config(settings, part)
-    update_config(settings, workflow.config_settings.config)
-    return Plan(check_config(settings), folder.resolve())
+    files = workflow.overwrite_configfiles or [ROOT / "config" / "config.yaml"]
+    return open_plan(*files, overrides=workflow.config_settings.config)
 
 
 try:
@@ -48,6 +40,14 @@ wildcard_constraints:
 def code(script, *assets):
     """A param that changes with the library code behind a script."""
     return code_hash(ROOT / "scripts" / f"{script}.py", assets)
+
+
+def needs(kind):
+    """The memory and run time to ask a cluster for."""
+    return {
+        "mem_mb": lambda wildcards, input, attempt: NEEDS[kind].memory_mb(input, attempt),
+        "runtime": lambda wildcards, input, attempt: NEEDS[kind].runtime_min(input, attempt),
+    }
 
 
 def settings(section, *names):

@@ -15,6 +15,8 @@ rule generate_city:
                 ),
             ],
         ),
+    resources:
+        **needs("tables"),
     params:
         seed=lambda wildcards: CITIES[wildcards.city].generate.seed,
         code=code("generate_city"),

@@ -38,6 +38,9 @@ rule density:
     output:
         rasters=directory("results/{city}/{year}/density"),
         features=directory("results/{city}/{year}/features"),
+    cache: True
+    resources:
+        **needs("density"),
     params:
         grid=settings("study", *GRID_KEYS),
         sorting=settings("study", "edge", "max_categories"),
@@ -57,6 +60,9 @@ rule cell_layer:
         population=population_of,
     output:
         "results/{city}/cells/{edition}/layer-{layer}.parquet",
+    cache: True
+    resources:
+        **needs("layer"),
     params:
         grid=settings("study", *GRID_KEYS),
         name=lambda wildcards: wildcards.layer,
@@ -73,6 +79,8 @@ rule cell_roads:
         roads="results/{city}/inputs/{edition}/roads",
     output:
         "results/{city}/cells/{edition}/roads.parquet",
+    resources:
+        **needs("layer"),
     params:
         grid=settings("study", *GRID_KEYS),
         code=code("cell_roads"),
@@ -96,6 +104,8 @@ rule own_and_rivals:
     output:
         own=directory("results/{city}/{year}/own"),
         rivals=directory("results/{city}/{year}/rivals"),
+    resources:
+        **needs("tables"),
     params:
         code=code("own_and_rivals"),
     script:

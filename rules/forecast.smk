@@ -43,6 +43,8 @@ rule score:
     output:
         scores="results/{city}/{year}/forecast.parquet",
         summary="results/{city}/{year}/forecast.json",
+    resources:
+        **needs("score"),
     params:
         blocks=settings("study", "block_cells", "folds"),
         forecast=settings("forecast", "match_m", "weights"),
@@ -72,6 +74,8 @@ rule shortlist:
         zones="results/{city}/zone_scores.csv",
         sites=directory("results/{city}/forecast/sites"),
         summary="results/{city}/forecast/shortlist.json",
+    resources:
+        **needs("tables"),
     params:
         picks=settings("forecast", "sites", "rank_by", "competitors_m"),
         constraints=settings("forecast", "spacing_m", "near_road_m"),
@@ -95,6 +99,8 @@ rule score_candidates:
         candidates=standard("candidates"),
     output:
         "results/{city}/candidate_scores.csv",
+    resources:
+        **needs("tables"),
     params:
         picks=settings("forecast", "rank_by", "competitors_m"),
         blocks=settings("study", "block_cells"),
@@ -127,6 +133,8 @@ rule backtest:
         own_curves="results/{city}/gain_curves_own.csv",
         openings="results/{city}/openings.csv",
         verdict="results/{city}/verdict.json",
+    resources:
+        **needs("tables"),
     params:
         years=lambda wildcards: CITIES[wildcards.city].years,
         forecast=settings("forecast", "match_m", "rank_by"),

@@ -64,6 +64,8 @@ rule describe_stores:
         catchments="results/{city}/revenue/store_catchments.parquet",
         summary="results/{city}/revenue/catchments.json",
         features="results/{city}/revenue/store_features.parquet",
+    resources:
+        **needs("catchments"),
     params:
         travel=revenue_settings("catchment", "mode", "speeds_kmh"),
         description=site_description,
@@ -83,6 +85,8 @@ rule train_revenue:
         shap="results/{city}/revenue/store_shap.parquet",
         model="results/{city}/revenue/model.joblib",
     threads: 8
+    resources:
+        **needs("revenue"),
     params:
         settings=settings(
             "revenue",
@@ -114,6 +118,8 @@ rule fit_huff:
     output:
         market="results/{city}/revenue/market.joblib",
         summary="results/{city}/revenue/huff.json",
+    resources:
+        **needs("catchments"),
     params:
         description=site_description,
         huff=revenue_settings("portfolio", "decay", "size"),
@@ -142,6 +148,8 @@ rule judge_candidates:
         shap="results/{city}/revenue/candidate_shap.parquet",
         catchments="results/{city}/revenue/candidate_catchments.parquet",
         features="results/{city}/revenue/candidate_features.parquet",
+    resources:
+        **needs("catchments"),
     params:
         description=site_description,
         projection=settings("revenue", "similar_stores"),

@@ -5,6 +5,9 @@ from functools import cache
 from sitescout.plan.checksums import checksum
 from sitescout.plan.requests import plan_request
 
+# To refuse too large a grid before anything is fetched. Not a param: it changes no output.
+config = config | {"cell_m": {name: CITIES[name].study.cell_m for name in STUDY_CITIES}}
+
 
 @cache
 def request_for(city, name, edition):
@@ -30,6 +33,9 @@ rule read_input:
         directory("results/{city}/inputs/{edition}/{name}"),
     wildcard_constraints:
         name=NAME_PATTERN,
+    cache: True
+    resources:
+        **needs("read"),
     params:
         request=lambda wildcards: request(wildcards).params,
         checksums=lambda wildcards: [checksum(file) for file in request(wildcards).own_files],
@@ -44,6 +50,7 @@ rule read_quality:
         inputs=lambda wildcards: PLAN.standard_inputs(wildcards.city),
     output:
         "results/{city}/quality.csv",
+    localrule: True
     params:
         code=code("read_quality"),
     script:

@@ -1,5 +1,6 @@
 # The density study.
 
+from sitescout.plan.resources import threads_for
 from sitescout.plan.study import FOREST_KEYS, scopes, seed_batches
 
 WORK = "results/{city}/{year}/work"
@@ -64,8 +65,12 @@ def standard_each_year(name):
     ]
 
 
-# Half the cores: two processes of one thread each beat one of two, which share Python's lock.
-FIT_THREADS = max(min((workflow.cores or 1) // 2, 8), 1)
+def fit_threads(wildcards, input):
+    wanted = threads_for(input)
+    if workflow.remote_exec or workflow.non_local_exec:
+        return wanted
+    # Two processes of one thread each beat one of two, which share Python's lock.
+    return min(wanted, max(workflow.cores // 2, 1))
 
 
 rule presence:
@@ -75,7 +80,9 @@ rule presence:
         layers=cell_layers,
     output:
         WORK + "/presence/{batch}.json",
-    threads: FIT_THREADS
+    threads: fit_threads
+    resources:
+        **needs("forests"),
     params:
         forest=settings("study", "trees", "coarse_splits"),
         split=settings("study", "test_share"),
@@ -92,7 +99,9 @@ rule unpruned:
     output:
         WORK + "/unpruned/{batch}.json",
     priority: 10
-    threads: FIT_THREADS
+    threads: fit_threads
+    resources:
+        **needs("forests"),
     params:
         forest=settings("study", *FOREST_KEYS),
         split=settings("study", "test_share"),
@@ -111,7 +120,9 @@ rule regress:
         roads=scope_roads,
     output:
         WORK + "/regress-{scope}/{batch}.json",
-    threads: FIT_THREADS
+    threads: fit_threads
+    resources:
+        **needs("forests"),
     params:
         forest=settings("study", *FOREST_KEYS),
         split=settings("study", "test_share"),
@@ -132,7 +143,9 @@ rule predict_blocks:
     output:
         WORK + "/blocks-{scope}.parquet",
     priority: 5
-    threads: FIT_THREADS
+    threads: fit_threads
+    resources:
+        **needs("forests"),
     params:
         forest=settings("study", *FOREST_KEYS),
         blocks=settings("study", "block_cells", "folds"),
@@ -160,6 +173,8 @@ rule study_tables:
         **{name: f"results/{{city}}/{{year}}/{name}.csv" for name in YEAR_TABLES},
         cells="results/{city}/{year}/cells.parquet",
         summary="results/{city}/{year}/study.json",
+    resources:
+        **needs("tables"),
     params:
         study=settings(
             "study",
@@ -195,6 +210,8 @@ rule compare_years:
         categories="results/{city}/category_changes.csv",
         change="results/{city}/change.parquet",
         advice="results/{city}/advice.csv",
+    resources:
+        **needs("tables"),
     params:
         years=lambda wildcards: CITIES[wildcards.city].years,
         study=settings("study", "block_cells", "top_zones"),

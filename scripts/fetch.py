@@ -3,6 +3,7 @@ from functools import partial
 from pathlib import Path
 
 from sitescout.config.fetch import Fetch
+from sitescout.errors import NOTE_PREFIX
 from sitescout.fetch.areas import Extent
 from sitescout.fetch.obtain import obtain
 from sitescout.fetch.orders import Order
@@ -19,6 +20,6 @@ with job(where):
         Fetch(**snakemake.config["fetch"]),
         Extent.of(read_area(snakemake.input.area)) if snakemake.input.area else None,
         snakemake.config["urls"],
-        partial(print, f"{where}:", file=sys.stderr),
+        partial(print, f"{NOTE_PREFIX}{where}:", file=sys.stderr),
     )
     write_json(receipt, snakemake.output[0])

@@ -37,19 +37,33 @@ def write_config(folder, config):
     return path
 
 
-def run_workflow(folder, *arguments, config=None, cores=2, check=True, env=None):
+def workflow_command(folder, *arguments, config=None, cores=2, root=ROOT):
     """`config` is a path, a dict to write into the folder, or None for the demo."""
     command = [sys.executable, "-m", "snakemake", *arguments]
-    command += ["--snakefile", ROOT / "Snakefile", "--directory", folder, "--cores", cores]
+    command += ["--snakefile", root / "Snakefile", "--directory", folder, "--cores", cores]
     if config is not None:
         path = write_config(folder, config) if isinstance(config, dict) else config
         command += ["--configfile", path]
+    return list(map(str, command))
+
+
+def run_command(command, check=True, **options):
     done = subprocess.run(
         list(map(str, command)),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        env=env,
+        **options,
     )
     assert not check or done.returncode == 0, done.stdout[-6000:]
     return Run(done.returncode, done.stdout)
+
+
+def run_workflow(folder, *arguments, check=True, env=None, **options):
+    return run_command(workflow_command(folder, *arguments, **options), check, env=env)
+
+
+def sitescout(folder, *arguments, check=True, **options):
+    """The command, as a user in that folder would type it."""
+    command = Path(sys.executable).with_name("sitescout")
+    return run_command([command, *arguments], check, cwd=folder, **options)

@@ -79,3 +79,31 @@ def write_town(folder, points_by_year, **city):
         "target": {"category": "cafe"},
     }
     return {"cities": {"town": town | city}, "study": {"seeds": 2, "trees": 10, "raster_cells": 40}}
+
+
+def write_sites(xy_m, path, **columns):
+    lon, lat = in_degrees(xy_m)
+    pd.DataFrame({"id": range(len(lon)), "lon": lon, "lat": lat, **columns}).to_csv(
+        path, index=False
+    )
+
+
+def write_full_town(folder):
+    """A town with an input of every kind, so that every rule runs."""
+    rng, points = np.random.default_rng(0), town()
+    lines = [[(at, 0), (at, SIDE_M)] for at in range(0, SIDE_M + 1, 1500)]
+    lines += [[point[::-1] for point in line] for line in lines]
+    write_shapes(shapely.linestrings(lines), folder / "roads.shp", highway=["primary"] * len(lines))
+    for name in ("income", "rents"):
+        write_sites(uniform(rng, 120), folder / f"{name}.csv", value=rng.normal(50, 9, 120))
+    own_m = points["cafe"][shapely.contains_xy(BOX, points["cafe"])][:30]
+    write_sites(own_m, folder / "stores.csv", sales=rng.lognormal(12, 0.3, 30).round())
+    write_sites(own_m[:4] + 300, folder / "offers.csv")
+    return write_town(
+        folder,
+        {2020: points | {"cafe": points["cafe"][:750]}, 2022: points},
+        roads="roads.shp",
+        layers={name: {"file": f"{name}.csv", "krige": "value"} for name in ("income", "rents")},
+        stores={"file": "stores.csv", "revenue": "sales"},
+        candidates="offers.csv",
+    )

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 
 from threadpoolctl import threadpool_limits
 
-from sitescout.errors import InputError
-
-ERROR_PREFIX = "sitescout: error: "
+from sitescout.errors import ERROR_PREFIX, InputError
+from sitescout.locks import hold_as_job
 
 
 @contextmanager
 def job(city: str = "") -> Iterator[None]:
     """End on a user's mistake with its message alone."""
+    hold_as_job()
     try:
         # BLAS sums in an order that depends on its threads; results must not.
         with threadpool_limits(1):

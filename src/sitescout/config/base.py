@@ -34,7 +34,8 @@ def nearest_name(name: str, names: list[str]) -> str:
     return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names[:40])}"
 
 
+FIRST_YEAR = 1900
 Texts = Annotated[list[str], BeforeValidator(listed)]
-Year = Annotated[int, Field(ge=1900, le=2200)]
+Year = Annotated[int, Field(ge=FIRST_YEAR, le=2200)]
 Years = Annotated[list[Year], BeforeValidator(listed)]
 LonLat = tuple[Annotated[float, Field(ge=-180, le=180)], Annotated[float, Field(ge=-90, le=90)]]

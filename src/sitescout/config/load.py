@@ -2,7 +2,8 @@
 
 import re
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,23 @@ def read_config(path: Path) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise InputError(f"{path} must hold keys and values, starting with `cities:`")
     return settings
+
+
+def read_configs(
+    files: Sequence[Path], overrides: Mapping[str, Any] | None = None
+) -> tuple[dict[str, Any], Path]:
+    """The files' settings, each over those before, and the folder of the first with cities."""
+    parts = [read_config(file) for file in files]
+    with_cities = [file for file, part in zip(files, parts, strict=True) if "cities" in part]
+    return reduce(_merged, [*parts, overrides or {}], {}), (with_cities or files)[
+        0
+    ].parent.resolve()
+
+
+def _merged(earlier: Any, later: Any) -> Any:
+    if not (isinstance(earlier, dict) and isinstance(later, dict)):
+        return later
+    return earlier | {key: _merged(earlier.get(key), value) for key, value in later.items()}
 
 
 def check_config(settings: Mapping[str, Any]) -> Project:

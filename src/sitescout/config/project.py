@@ -19,9 +19,21 @@ from sitescout.config.sources import (
     Selection,
     StoreSource,
 )
-from sitescout.config.study import Study
+from sitescout.config.study import MAX_RADIUS_CELLS, Study
 
 NAME_PATTERN = r"\w[\w\-]*"
+INPUT_KEYS = (
+    "boundary",
+    "pois",
+    "target",
+    "roads",
+    "zones",
+    "stores",
+    "competitors",
+    "candidates",
+    "inside",
+    "outside",
+)
 OVERRIDABLE = ("study", "forecast", "revenue", "report")
 
 
@@ -117,6 +129,17 @@ class City(Section):
             )
         return self
 
+    @model_validator(mode="after")
+    def _every_year_is_served(self) -> Self:
+        for key in INPUT_KEYS[1:]:
+            served = [source.years or self.years for source in getattr(self, key)]
+            if served and (unserved := set(self.years).difference(*served)):
+                raise ValueError(f"no source of `{key}` serves {min(unserved)}; check `years`")
+        for name, sources in self.layers.items():
+            if not any(min(source.years or self.years) <= self.years[0] for source in sources):
+                raise ValueError(f"the layer `{name}` has no source for {self.years[0]} or earlier")
+        return self
+
 
 class Project(Section):
     """The top level of the config file."""
@@ -143,6 +166,11 @@ class Project(Section):
                 changes = {field: getattr(own, field) for field in own.model_fields_set}
                 merged[key] = getattr(self, key).model_copy(update=changes)
             self.cities[name] = city = city.model_copy(update=merged)
+            if (city.study.radius_m or 0) > MAX_RADIUS_CELLS * city.study.cell_m:
+                raise ValueError(
+                    f"{name}: `study.radius_m` is past the limit for a kernel, {MAX_RADIUS_CELLS} "
+                    "cells; lower it, or raise `study.cell_m`"
+                )
             if city.forecast.rank_by == "scorecard" and not city.forecast.weights:
                 raise ValueError(f"{name}: `forecast.rank_by: scorecard` needs `forecast.weights`")
             if city.has_study and city.forecast.near_road_m and not city.roads:

@@ -6,6 +6,9 @@ from pydantic import Field
 
 from sitescout.config.base import LonLat, Section
 
+# The work of a density grows with the square of this.
+MAX_RADIUS_CELLS = 200
+
 
 class Study(Section):
     """The density study."""
@@ -20,9 +23,9 @@ class Study(Section):
     """The width of a grid cell."""
     grid_shift: tuple[float, float] = (0, 0)
     """Moves the grid's origin west and south, in cells, to see how much results hang on it."""
-    radius_m: float | None = Field(None, gt=0)
+    radius_m: float | None = Field(None, gt=0, le=100_000)
     """One kernel radius for all densities. Default: ArcGIS's rule, for each category and year."""
-    min_radius_cells: float = Field(1.5, ge=0)
+    min_radius_cells: float = Field(1.5, ge=0, le=MAX_RADIUS_CELLS)
     """The floor under a default radius, in grid cells."""
     raster_cells: int = Field(250, ge=10, le=5000)
     """Pixels along the shorter side of a density raster."""

@@ -101,24 +101,28 @@ class Grid:
         return np.bincount(self.cell_of(xy_m) + 1, minlength=len(self) + 1)[1:]
 
 
-def make_grid(
-    boundary: shapely.Geometry, cell_m: float, grid_shift: tuple[float, float] = (0, 0)
-) -> Grid:
-    """Cells from the boundary's south-west corner, less `grid_shift` cells."""
+def check_cell_count(boundary: shapely.Geometry, cell_m: float) -> None:
     area_km2, expected = boundary.area / 1e6, boundary.area / cell_m**2
     if expected > MAX_CELLS:
         raise InputError(
             f"{area_km2:,.0f} km² in cells of {cell_m:g} m is {expected:,.0f} cells; the limit is "
             f"{MAX_CELLS:,}. Raise `study.cell_m` or split the area"
         )
+
+
+def make_grid(
+    boundary: shapely.Geometry, cell_m: float, grid_shift: tuple[float, float] = (0, 0)
+) -> Grid:
+    """Cells from the boundary's south-west corner, less `grid_shift` cells."""
+    check_cell_count(boundary, cell_m)
     west_m, south_m, east_m, north_m = boundary.bounds
     corner_m = west_m - grid_shift[0] % 1 * cell_m, south_m - grid_shift[1] % 1 * cell_m
     lattice = Lattice.covering((*corner_m, east_m, north_m), cell_m)
     row, column = np.nonzero(lattice.inside(boundary))
     if len(row) < MIN_CELLS:
         raise InputError(
-            f"the boundary ({area_km2:.3g} km²) holds {len(row)} cells of {cell_m:g} m, and a "
-            f"model needs {MIN_CELLS}. Widen it, or set `study.cell_m` to about "
+            f"the boundary ({boundary.area / 1e6:.3g} km²) holds {len(row)} cells of {cell_m:g} m, "
+            f"and a model needs {MIN_CELLS}. Widen it, or set `study.cell_m` to about "
             f"{float(f'{math.sqrt(boundary.area / 300):.1g}'):g}"
         )
     return Grid(lattice, column, row)

@@ -4,31 +4,18 @@ An input is named by its config key, or `layer-NAME`. Its edition is `all` where
 serves every year, and otherwise the year of the data.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sitescout.config.project import City, Project
+from sitescout.config.base import FIRST_YEAR
+from sitescout.config.load import check_config, read_configs
+from sitescout.config.project import INPUT_KEYS, City, Project
 from sitescout.config.sources import Source
-from sitescout.errors import InputError
 
 EVERY_YEAR = "all"
 LAYER_PREFIX = "layer-"
-INPUT_KEYS = (
-    "boundary",
-    "pois",
-    "target",
-    "roads",
-    "zones",
-    "stores",
-    "competitors",
-    "candidates",
-    "inside",
-    "outside",
-)
-# How far back a layer's missing year is looked for.
-LOOK_BACK_YEARS = 30
 
 
 @dataclass(frozen=True)
@@ -85,19 +72,15 @@ class Plan:
         if name == "boundary" or not any(_varies(source) for source in varying):
             return EVERY_YEAR
         if not name.startswith(LAYER_PREFIX):
-            if not any(_serves(source, year) for source in sources):
-                raise InputError(f"{city}: no source of `{name}` serves {year}; check `years`")
             return str(year)
-        for earlier in range(year, year - LOOK_BACK_YEARS, -1):
-            feeds = self.feeds(city, name, str(earlier))
-            generated = self.cities[city].generate
-            if feeds and all(f.fetched or generated or Path(f.path).exists() for f in feeds):
-                return str(earlier)
-        tried = ", ".join(feed.path for feed in self.feeds(city, name, str(year)))
-        raise InputError(
-            f"{city}: the layer `{name.removeprefix(LAYER_PREFIX)}` has no file for {year} or an "
-            f"earlier year ({tried or 'check `years`'})"
-        )
+        generated, absent = self.cities[city].generate, []
+        for earlier in map(str, range(year, FIRST_YEAR - 1, -1)):
+            if feeds := self.feeds(city, name, earlier):
+                if all(f.fetched or generated or Path(f.path).exists() for f in feeds):
+                    return earlier
+                absent.append(earlier)
+        # Reading it will name the missing file, and other cities can go on.
+        return absent[0]
 
     def feeds(self, city: str, name: str, edition: str) -> list[Feed]:
         """What to read for one edition. A category or a bbox needs no file, so is no feed."""
@@ -132,6 +115,12 @@ class Plan:
 
     def standard_inputs(self, city: str) -> list[str]:
         return [f"results/{city}/inputs/{edition}/{name}" for name, edition in self.editions(city)]
+
+
+def open_plan(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Plan:
+    """The checked plan of a config file, or of several that are laid over each other."""
+    settings, folder = read_configs([Path(file) for file in files], overrides)
+    return Plan(check_config(settings), folder)
 
 
 def _serves(source: Source, year: int) -> bool:

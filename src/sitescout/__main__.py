@@ -1,0 +1,5 @@
+import sys
+
+from sitescout.cli.main import main
+
+sys.exit(main())
