@@ -45,12 +45,22 @@ def test_kriging_and_the_planted_features_are_found(town, analysis):
     assert set(selection.index[selection.boruta == "confirmed"]) == {"floor_m2", "people"}
 
 
-def test_new_sites_are_covered_chain_by_chain_and_sum_to_their_total(town, analysis):
+def test_new_sites_are_covered_chain_by_chain():
+    """Over several towns, as one town's coverage varies by 4 points."""
+    effort = Effort(trees=False, kriging=True, inner_folds=5, trials=0, repeats=1)
+    rows, covered = (np.arange(400), np.arange(400, 1000)), []
+    for seed in range(6):
+        sites = planted_stores(1000, seed, spatial=0.25)
+        found = hold_out(Encoding.of(sites).encode(sites), rows, effort, QUICK).estimates
+        covered.append(
+            sites.revenue[400:].between(found.low, found.high).groupby(sites.chain).mean()
+        )
+    assert np.mean(covered, axis=0) == pytest.approx([0.8, 0.8], abs=0.05)
+
+
+def test_candidates_sum_to_their_total_and_a_noisy_chain_gets_wider_intervals(town, analysis):
     sites = town[1].join(predict(analysis, town[1]).predictions.drop(columns="id"))
-    chains = sites.assign(
-        covered=sites.revenue.between(sites.low, sites.high), width=np.log(sites.high / sites.low)
-    ).groupby("chain")
-    assert chains.covered.mean().between(0.73, 0.88).all()
+    chains = sites.assign(width=np.log(sites.high / sites.low)).groupby("chain")
     assert chains.width.mean()["Large"] > 1.5 * chains.width.mean()["Small"]
     assert chains.predicted.sum().tolist() == pytest.approx(chains.truth.sum().tolist(), rel=0.06)
 

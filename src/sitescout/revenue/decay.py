@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
+from scipy.special import chdtri
 
 from sitescout.revenue.huff import Market
 
@@ -44,8 +44,8 @@ def fit_decay(
     r2 = np.clip(rest[:, 0] @ rest[:, 1:] / (spread[0] * spread[1:]), 0, 1 - 1e-9) ** 2
     freedom = known.sum() - len(np.unique(chain[known])) - 1
     evidence = -freedom * np.log1p(-r2)
-    plausible = np.flatnonzero(evidence >= evidence.max() - chi2.ppf(0.95, 1))
-    is_clear = r2.max() >= MIN_R2 and evidence.max() > chi2.isf(SIGNIFICANCE, 2)
+    plausible = np.flatnonzero(evidence >= evidence.max() - chdtri(1, 0.05))
+    is_clear = r2.max() >= MIN_R2 and evidence.max() > chdtri(2, SIGNIFICANCE)
     if is_clear and plausible[0] > 0 and plausible[-1] < len(DECAYS) - 1:
         return DecayFit(r2, (float(DECAYS[plausible[0]]), float(DECAYS[plausible[-1]])))
     return DecayFit(r2, None)

@@ -112,7 +112,7 @@ def _fit_linear(design: Design, used: np.ndarray) -> Linear:
 def fit_trees(kind: Kind, design: Design, used: np.ndarray, shape: ForestShape, seed: int) -> Trees:
     features = _tree_input(design, used)
     if kind == "forest":
-        return Trees(grow_forest(features, design.excess, shape, seed), used, is_forest=True)
+        return Trees(_grow_forest(features, design.excess, shape, seed), used, is_forest=True)
     return Trees(_boost(features, design.excess, seed), used, is_forest=False)
 
 
@@ -128,7 +128,7 @@ def ridge(features: np.ndarray, target: np.ndarray) -> np.ndarray:
     return right.T @ (shrink[best] * projected)
 
 
-def grow_forest(
+def _grow_forest(
     features: np.ndarray, target: np.ndarray, shape: ForestShape, seed: int
 ) -> lightgbm.Booster:
     settings = {

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import binom
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import lasso_path
 
 from sitescout.config.revenue import Revenue
-from sitescout.revenue.learners import ForestShape, grow_forest
 from sitescout.stats.splits import assign_folds, fold_rows
 
 ALPHAS, RESAMPLES, LASSO_FOLDS = 25, 60, 5
 BORUTA_ERROR_RATE, MIN_SHADOWS = 0.05, 20
+# Rows drawn for one of Boruta's trees.
+_MOST_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -87,16 +89,23 @@ class Boruta:
 def boruta(features: np.ndarray, target: np.ndarray, *, rounds: int, seed: int) -> Boruta:
     """Test each feature's forest importance against shuffled copies (Kursa and Rudnicki, 2010)."""
     rng, columns = np.random.default_rng(seed), features.shape[1]
-    decision = np.full(columns, "tentative")
+    decision, trees = np.full(columns, "tentative"), int(np.clip(len(target) // 5, 30, 100))
     history: list[np.ndarray] = []
     while len(history) < rounds and (decision == "tentative").any():
         alive = np.flatnonzero(decision != "rejected")
         shadows = rng.permuted(features[:, np.resize(alive, max(len(alive), MIN_SHADOWS))], axis=0)
-        # Few features to a split, so that a strong one can't hide its relatives.
-        share = 1 / np.sqrt(len(alive) + shadows.shape[1])
-        shape = ForestShape(trees=100, depth=6, feature_share=share)
-        both = np.column_stack([features[:, alive], shadows])
-        gain = grow_forest(both, target, shape, int(rng.integers(2**31))).feature_importance("gain")
+        # Few features to a split, so that a strong one can't hide its relatives. With so few,
+        # scikit-learn's forest is the faster, and its exact splits find the weaker features.
+        forest = RandomForestRegressor(
+            trees,
+            max_features="sqrt",
+            min_samples_leaf=5,
+            max_samples=min(len(target), _MOST_ROWS),
+            random_state=rng.integers(2**31),
+        )
+        gain = forest.fit(
+            np.column_stack([features[:, alive], shadows]), target
+        ).feature_importances_
         history.append(np.full(columns, np.nan))
         history[-1][alive] = gain[: len(alive)] / (gain[len(alive) :].max() or 1)
         hits = np.sum(np.array(history) > 1, axis=0)
