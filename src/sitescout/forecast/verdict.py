@@ -43,7 +43,7 @@ def judge(trials: Sequence[Trial], subject: str, ranking: str = FORECAST) -> dic
             f"cells {period}, where a verdict needs {MIN_OPENINGS} in {MIN_CELLS}. Treat the "
             "ranking as untested."
         )
-        return {"verdict": TOO_FEW, "text": text, "openings": count}
+        return {"verdict": TOO_FEW, "text": text, "openings": count, "too_small": bool(small)}
 
     rules = [r for r in trials[0].rankings.trivial if all(r in t.rankings.scores for t in trials)]
     block = trials[0].rankings.block
