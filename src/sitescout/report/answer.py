@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from sitescout.forecast.verdict import BEATS, MIN_CELLS, NO_BETTER
 from sitescout.report.results import Results
 from sitescout.report.sites import KINDS, priced_kind, ranks_by_revenue
 from sitescout.report.words import feature, money, sentence
@@ -67,11 +66,12 @@ def interval(site: Row, results: Results) -> str:
 
 def forecast_verdict(results: Results) -> Verdict:
     found = results.summary("verdict")
-    if found["verdict"] == BEATS:
+    if found["verdict"] == "beats":
         level, title = GOOD, "Beat the simple rules on past openings"
-    elif found["verdict"] == NO_BETTER:
-        level, title = WEAK, "No better than a simple rule"
-    elif len(results.cells.grid) < MIN_CELLS:
+    elif found["verdict"] == "no better":
+        how = "Worse" if found["difference_high"] < 0 else "No better"
+        level, title = WEAK, f"{how} than a simple rule"
+    elif found.get("too_small"):
         level, title = UNKNOWN, "The area is too small to judge"
     else:
         level, title = UNKNOWN, "Too few openings to judge" if results.years[1:] else "Not tested"
@@ -105,9 +105,10 @@ def _lead(results: Results, lists: dict[str, pd.DataFrame]) -> list[str]:
         lead.append("No site meets the shortlist's constraints.")
     if priced in lists and ranks_by_revenue(results):
         best = rows(lists[priced].sort_values("net", ascending=False, kind="stable").head(1))[0]
+        name = best.get("name", f"site {best['id']}")
         among = "your candidates" if priced == "candidates" else "the shortlist"
         lead.append(
-            f"Of {among}, {best.get('name', best['id'])} would add most: about "
+            f"Of {among}, {name} would add most: about "
             f"{money(best['net'], results.currency)} a year, net of sales taken from your stores."
         )
     elif priced in lists:
@@ -130,7 +131,7 @@ def _picks(results: Results, kind: str, sites: pd.DataFrame, count: int) -> dict
         order = "By where such stores tend to open, not by what they earn."
     picks = []
     for row, site in enumerate(rows(sites.head(count))):
-        pick = {"row": row, "id": site["id"], "place": place(site), "why": reasons(site)[:2]}
+        pick = {"row": row, "id": site["id"], "place": place(site), "why": reasons(site)}
         if by_revenue:
             pick["figure"] = f"{money(site['net'], results.currency)} net"
             sales = f"Sales {money(site['predicted'], results.currency)}, {interval(site, results)}"
@@ -144,13 +145,13 @@ def _earning_reasons(results: Results, site: Row) -> list[str]:
     shap = results.table("revenue_candidate_shap")
     helps = shap["kind"].isin(["feature", "chain", "kriged"]) & (shap["shap"] > 0.01)
     terms = shap[helps & (shap["id"] == site["id"])].nlargest(2, "shap")["term"]
-    return [f"Raised most by {' and '.join(map(feature, terms))}"] if len(terms) else []
+    return [f"Raised most by: {'; '.join(map(feature, terms))}"] if len(terms) else []
 
 
 def _doubt(site: Row) -> str:
     if site.get("unlike_any_store"):
         return "unlike any of your stores"
-    return "unlike other places" if site.get("unusual") else ""
+    return "unlike other places" if site.get("unusual") else site.get("flags", "").split("; ")[0]
 
 
 def _surprises(results: Results, stores: pd.DataFrame, count: int) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from sitescout.plan.inputs import EVERY_YEAR
 from sitescout.report.results import Results
 from sitescout.report.sites import KINDS, OWN, priced_kind, ranks_by_revenue
 from sitescout.standard import XY
@@ -39,6 +40,7 @@ SITE = """
     id                 | Site               | text
     name               | Name               | text
     zone               | Zone               | text
+    chain              | Chain              | text
     chosen             | Best set           | flag
     net                | Net gain           | estimate
     predicted          | Sales              | estimate
@@ -134,6 +136,10 @@ def _site_tables(results: Results, lists: dict[str, pd.DataFrame]) -> list[Table
         is_ranked = kind == priced_kind(results) and ranks_by_revenue(results)
         hidden = ("expected", "stores", "stability", "reason_1") if is_ranked else ("chosen", "net")
         columns = [column for column in columns if column[0] not in hidden]
+        if "chain" in sites and any(
+            sites["chain"].equals(sites[n]) for n in sites.filter(like=OWN)
+        ):
+            columns = [column for column in columns if column[0] != "chain"]
         leads = kind in ("shortlist", "candidates") or len(lists) == 1
         frame = sites.drop(columns=XY)
         tables.append(
@@ -180,7 +186,7 @@ def _stored(
     return Table(key, section, title, caption, frame, _columns(columns), key in _OPEN)
 
 
-_OPEN = ("revenue_portfolio", "revenue_stages", "verification")
+_OPEN = ("revenue_portfolio", "revenue_stages", "verification", "quality")
 
 
 def _backtest_tables(results: Results) -> list[Table]:
@@ -387,7 +393,8 @@ def _revenue_tables(results: Results) -> list[Table]:
 def _data_tables(results: Results) -> list[Table]:
     table, quality = partial(_stored, results, "data"), results.table("quality")
     about = ["input", "file", "source", "date", "licence", "credit"]
-    sources = quality[about].astype("string").drop_duplicates()
+    year = quality["edition"].mask(quality["edition"] == EVERY_YEAR)
+    sources = quality.fillna({"date": year})[about].astype("string").drop_duplicates()
     unknown = "synthetic" if results.synthetic else "not stated"
     sources = sources.fillna(dict.fromkeys(about[3:], unknown))
     return [

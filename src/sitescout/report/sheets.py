@@ -12,7 +12,7 @@ from sitescout.report.results import Results
 from sitescout.report.sites import OWN, priced_kind, ranks_by_revenue
 from sitescout.standard import xy_m
 
-SHAP_TERMS, NEAREST_RIVALS = 7, 5
+SHAP_TERMS, NEAREST_RIVALS, LOSING_STORES = 7, 5, 4
 _OWN_TERMS = ("base", "chain", "kriged", "mean_correction")
 
 
@@ -36,9 +36,7 @@ def sheets(results: Results, kind: str, sites: pd.DataFrame) -> list[dict[str, A
             "shap": shap.get(site["id"]),
             "rivals": nearest,
             "similar": [_store(results, s, "store_revenue") for s in similar.get(site["id"], [])],
-            "transfers": [
-                _store(results, s, "transfer") for s in transfers.get(site["id"], [])[:5]
-            ],
+            "transfers": _transfers(results, transfers.get(site["id"], [])),
         }
         for site, nearest in zip(rows(sites), _nearest_rivals(results, sites), strict=True)
     ]
@@ -52,12 +50,21 @@ def _by_id(table: pd.DataFrame) -> dict[str, list[Row]]:
 
 
 def _store(results: Results, row: Row, amount: str) -> dict[str, str]:
-    name = row.get("store_name") or row.get("store_id", "other stores")
+    name = row.get("store_name") or row.get("store_id", "Other stores")
     return {
         "id": row.get("store_id", ""),
         "name": f"{name} ({row['store_chain']})" if "store_chain" in row else name,
         "amount": words.money(row[amount], results.currency),
     }
+
+
+def _transfers(results: Results, given: list[Row]) -> list[dict[str, str]]:
+    """The stores that lose most, and the rest as one."""
+    named = sorted((row for row in given if "store_id" in row), key=lambda row: -row["transfer"])
+    listed = named[:LOSING_STORES]
+    if len(given) > len(listed):
+        listed.append({"transfer": sum(row["transfer"] for row in given if row not in listed)})
+    return [_store(results, row, "transfer") for row in listed]
 
 
 def _warnings(site: Row) -> list[str]:

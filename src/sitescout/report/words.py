@@ -39,6 +39,8 @@ def feature(name: Any) -> str:
     text = re.sub(r"^poi_(.+?)((?:_[\d.]+m(?:in)?)?)$", r"\1_places\2", str(name))
     text = re.sub(r"_([\d.]+)(min|m)$", r" within \1 \2", text)
     text = re.sub(r"_(km2|m2|km|m)\b", r" (\1)", text).replace("m2)", "m²)")
+    # A layer and its column often share a name.
+    text = re.sub(r"^([^\W_]+)_\1(?![^\W_])", r"\1", text)
     return _TERMS.get(text, re.sub(r"\bpois\b", "all places", text.replace("_", " ")))
 
 
@@ -61,14 +63,14 @@ def show(value: Any, kind: str) -> str:
     if kind in TEXT_KINDS or isinstance(value, str):
         return TEXT_KINDS.get(kind, str)(value)
     text = _NUMBER_KINDS[kind](value) if kind in _NUMBER_KINDS else format(value, kind)
-    return re.sub(r"^-(?=[0.]+%?$)", "", text).replace("-", "−")
+    return re.sub(r"^[+-](?=[0.]+%?$)", "", text).replace("-", "−")
 
 
 _TERMS = {
     "base": "typical store",
     "kriged": "nearby stores' results",
     "mean_correction": "from median to mean",
-    "chain": "the chain",
+    "chain": "chain or format",
 }
 LABELS = {
     "rf": "Random forest",

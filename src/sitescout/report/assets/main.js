@@ -34,10 +34,7 @@ for (const link of all('.picks a[href^="#table-"]')) link.onclick = () => void (
 byId("print").onclick = () => print();
 addEventListener("keydown", ({ key }) => key === "Escape" && drawer.open && closeSite());
 addEventListener("beforeprint", () => {
-  if (drawer.open) return;
-  const newSites = picks.filter(({ kind }) => kind !== "stores");
+  const newSites = drawer.open ? [] : picks.filter(({ kind }) => kind !== "stores");
   byId("printed-sheets").replaceChildren(...newSites.map(({ kind, row }) => makeSheet(kind, row, openSite)));
-  atlas.setPrinting(true);
 });
-addEventListener("afterprint", () => atlas.setPrinting(false));
 document.body.dataset.ready = "";

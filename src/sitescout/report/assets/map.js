@@ -1,8 +1,6 @@
 // The map, its switches and its legend.
 
 const MAX_PINS = 20;
-// The area of an A4 or Letter page that the map gets, in CSS pixels.
-const PRINTED_MAP = { width: "680px", height: "390px" };
 
 function makeMap(openSite) {
   const map = L.map("map", {
@@ -17,6 +15,15 @@ function makeMap(openSite) {
   map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
   const everything = data.grid ? data.bounds : Object.values(data.sites).flat().map(({ lat, lon }) => [lat, lon]);
   const fit = () => map.fitBounds(everything, { padding: [12, 12], animate: false });
+  /** The whole area, unless the first list's pins would then hide each other. */
+  function start() {
+    fit();
+    const first = (listed[0] === "stores" ? [] : data.sites[listed[0]] ?? []).map(({ lat, lon }) => [lat, lon]);
+    if (first.length < 2) return;
+    const zoom = Math.min(map.getBoundsZoom(first) - 1.25, map.getZoom() + 2);
+    if (zoom > map.getZoom() + 0.5) map.setView(L.latLngBounds(first).getCenter(), zoom, { animate: false });
+  }
+
   const home = Object.assign(L.control({ position: "topright" }), { onAdd: () => button("Whole area", fit) });
   L.DomEvent.disableClickPropagation(home.addTo(map).getContainer());
   const metresPerPixel = () => (40_075_017 * Math.cos((map.getCenter().lat * Math.PI) / 180)) / MERCATOR.scale(map.getZoom());
@@ -42,7 +49,7 @@ function makeMap(openSite) {
     const isLeading = kind === "shortlist" || kind === "candidates";
     return data.sites[kind].map((site, row) => {
       const isMinor = !isLeading || row >= numbered;
-      const size = isMinor ? 14 : 24;
+      const size = isMinor ? 13 : 24;
       const className = `pin ${kind}${isMinor ? " minor" : ""}`;
       const icon = L.divIcon({ className, html: String(row + 1), iconSize: [size, size] });
       const options = { icon, title: `${site.id}: ${site.place}`, zIndexOffset: isMinor ? 0 : 2000 - 30 * row, keyboard: !isMinor };
@@ -140,17 +147,18 @@ function makeMap(openSite) {
       overlays.filter((overlay) => overlay.yearly).forEach(refresh);
     });
   } else {
-    showLegend("Revenue against expectation", data.surprise);
+    // The stores' own colours run from brown to purple here.
+    document.body.style.setProperty("--candidates", colour("blue"));
+    showLegend("Your stores' revenue against expectation", data.surprise);
   }
   byId("controls").append(h("div", { className: "overlays" }, switches));
   // The switches and the legend have taken their room by now.
   map.invalidateSize({ animate: false });
-  fit();
+  start();
   overlays.forEach(refresh);
   map.on("zoomend", () => overlays.filter((overlay) => overlay.scales).forEach(refresh));
 
   const selection = L.layerGroup().addTo(map);
-  let before;
   return {
     select(site) {
       selection.clearLayers();
@@ -170,15 +178,6 @@ function makeMap(openSite) {
         overlay.box.checked = overlay.name === kind;
         refresh(overlay);
       }
-    },
-    /** A printed page has its own size, and the browser doesn't wait for the map to notice. */
-    setPrinting(isPrinting) {
-      if (isPrinting) before ??= [map.getCenter(), map.getZoom()];
-      Object.assign(map.getContainer().style, isPrinting ? { ...PRINTED_MAP, flex: "none" } : { width: "", height: "", flex: "" });
-      map.invalidateSize({ animate: false });
-      if (isPrinting) return fit();
-      if (before) map.setView(...before, { animate: false });
-      before = undefined;
     },
   };
 }

@@ -108,7 +108,7 @@ class Atlas:
         )
 
     @staticmethod
-    def label(axes: Axes, at_m: Any, text: str, offset: tuple[float, float] = (4, 3)) -> None:
+    def label(axes: Axes, at_m: Any, text: str, offset: tuple[float, float], **sides: Any) -> None:
         axes.annotate(
             tidy(text, 20),
             at_m,
@@ -118,16 +118,24 @@ class Atlas:
             bbox=_BACKING,
             zorder=5,
             in_layout=False,
+            **sides,
         )
 
     def name(self, axes: Axes, points_m: np.ndarray, names: Sequence[str]) -> None:
-        """Label the first few, but none that would cover an earlier one."""
-        placed = np.empty((0, 2))
-        for point_m, name in zip(points_m[:MAX_LABELS], names, strict=False):
-            room_m = self.span_m * np.array([0.016 * min(len(name), 20) + 0.01, 0.028])
-            if not (np.abs(placed - point_m) < room_m).all(axis=1).any():
-                self.label(axes, point_m, name)
-                placed = np.vstack([placed, point_m])
+        """Label the first few, each at a corner that no earlier label covers."""
+        taken: list[shapely.Polygon] = []
+        for (x_m, y_m), name in zip(points_m[:MAX_LABELS], names, strict=False):
+            width_m = self.span_m * (0.016 * min(len(name), 20) + 0.015)
+            for right, up in itertools.product((1, -1), repeat=2):
+                room = shapely.box(x_m, y_m, x_m + right * width_m, y_m + up * 0.04 * self.span_m)
+                if not (shapely.area(shapely.intersection(room, taken)) > 0).any():
+                    sides = {
+                        "ha": "left" if right > 0 else "right",
+                        "va": "bottom" if up > 0 else "top",
+                    }
+                    self.label(axes, (x_m, y_m), name, (3.5 * right, 2.5 * up), **sides)
+                    taken.append(room)
+                    break
 
 
 def dots(axes: Axes, points_m: np.ndarray, size: float, colour: Any, **options: Any) -> None:
@@ -141,7 +149,7 @@ def shortlist_map(atlas: Atlas, score: Surface, sites: pd.DataFrame | None) -> D
         dots(axes, xy_m(sites), 30, theme.RED)
         atlas.name(axes, xy_m(sites), sites["id"].tolist())
     title = f"The shortlist, {score.latest}"
-    return Drawn("shortlist_map", "sites", title, f"{score.title}, by each cell's rank.", figure)
+    return Drawn("shortlist_map", "answer", title, f"{score.title}, by each cell's rank.", figure)
 
 
 def study_maps(atlas: Atlas, surfaces: dict[str, Surface]) -> Iterator[Drawn]:
@@ -207,23 +215,25 @@ def _zone_map(atlas: Atlas, density: Surface) -> Drawn:
 
 def revenue_maps(atlas: Atlas, lists: dict[str, pd.DataFrame]) -> Iterator[Drawn]:
     results, stores = atlas.results, atlas.results.table("revenue_stores")
+    stores = stores.sort_values("surprise", key=abs, kind="stable")
     figure, axes = atlas.blank()
     colours = np.array(theme.SURPRISE)[surprise_classes(stores)]
-    size = float(np.clip(8000 / len(stores), 3, 28))
-    dots(axes, xy_m(stores), size, colours, edgecolors=theme.MUTED, linewidths=0.3)
+    size = float(np.clip(12000 / len(stores), 3, 28))
+    dots(axes, xy_m(stores), size, colours, edgecolors=theme.MUTED, linewidths=0.25)
     atlas.key(figure, theme.SURPRISE, SURPRISE_LABELS, "Revenue")
     caption = "Patches of one colour are something local that the model has missed."
     yield Drawn("stores_map", "revenue", "Stores against expectation", caption, figure)
     kind = priced_kind(results)
     if kind in lists and ranks_by_revenue(results):
-        sites = lists[kind].sort_values("predicted", ascending=False, kind="stable")
+        sites = lists[kind]
         figure, axes = atlas.blank()
         classes, edges = pd.qcut(sites["predicted"], 4, False, retbins=True, duplicates="drop")
         edges = [words.short(edge) for edge in np.resize(edges, max(len(edges), 2))]
         labels = [f"{low} to {high}" for low, high in itertools.pairwise(edges)]
         shades = theme.RISING[-len(labels) :]
         dots(axes, xy_m(stores), 4, theme.GREY, linewidths=0)
-        dots(axes, xy_m(sites), 42, np.array(shades)[classes.fillna(0).to_numpy(int)])
+        size = float(np.clip(2000 / len(sites), 8, 42))
+        dots(axes, xy_m(sites), size, np.array(shades)[classes.fillna(0).to_numpy(int)])
         atlas.name(axes, xy_m(sites), sites["id"].tolist())
         atlas.key(figure, shades, labels, "Sales a year")
         caption = "Each candidate's own sales, before any taken from your stores (grey)."
