@@ -131,8 +131,7 @@ def _from_columns(rows: Rows, area: Area | None, datum: str) -> None:
 
 
 def _first_text(rows: Rows, header: str) -> str:
-    head = as_text(rows.table[header].take(rows.at[:50])).to_pylist()
-    return next(filter(None, head), "")
+    return next(filter(None, rows.text(header, np.arange(min(len(rows), 50)))), "")
 
 
 def _wkt_column(rows: Rows) -> str | None:

@@ -70,6 +70,7 @@ def _split_head(head: str) -> tuple[str, Cells]:
 def _parse(data: bytes, delimiter: str, header: Sequence[str], skip: int, file: str) -> pa.Table:
     headers = layout.unique_headers(header)
     uneven: dict[int, str] = {}
+    has_quotes = b'"' in data
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         uneven[row.number] = row.text
@@ -87,7 +88,7 @@ def _parse(data: bytes, delimiter: str, header: Sequence[str], skip: int, file: 
         ),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
-            newlines_in_values=True,
+            newlines_in_values=has_quotes,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
@@ -103,7 +104,7 @@ def _parse(data: bytes, delimiter: str, header: Sequence[str], skip: int, file: 
         was_uneven[np.array(list(uneven)) - skip - 1] = True
         order = np.where(was_uneven, len(table) + was_uneven.cumsum(), (~was_uneven).cumsum()) - 1
         table = pa.concat_tables([table, layout.text_table(evened, headers)]).take(order)
-    if b'"' in data:
+    if has_quotes:
         _check_quotes(table, delimiter, skip, file)
     return table
 
@@ -126,6 +127,8 @@ def _check_quotes(table: pa.Table, delimiter: str, skip: int, file: str) -> None
     separators = max(table.num_columns - 1, 1)
     whole_row = rf"\n(?:[^\n{delimiter}]*[{delimiter}]){{{min(separators, 500)}}}[^\n]*\d"
     for column in table.columns:
+        if not any(b"\n" in bytes(chunk.buffers()[2] or b"") for chunk in column.chunks):
+            continue
         swallowed = fits(column, whole_row + r"|\n.*\d[.,]\d{4}.*\n")
         if swallowed.any():
             raise InputError(

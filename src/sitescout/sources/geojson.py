@@ -2,6 +2,9 @@
 
 import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,17 +22,25 @@ from sitescout.sources.rows import Rows
 Json = dict[str, Any]
 
 
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """It would search the growing tree again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_no_garbage_collection()
 def read_json(data: bytes, file: str, source: Source, record: Record) -> Rows:
     record.encoding = source.encoding or detect_encoding(data, file)
-    gc.disable()  # it would search the growing tree again and again
     try:
         document = json.loads(data.decode(record.encoding).removeprefix("\ufeff"))
     except (ValueError, LookupError, RecursionError) as error:
         raise InputError(
             f"{file} can't be read as JSON in {record.encoding} ({error}); export it again"
         ) from None
-    finally:
-        gc.enable()
     items = _items(document, file)
     if not any("geometry" in item for item in items):
         return Rows(file, _table(items), source, record)
@@ -55,7 +66,7 @@ def _items(document: Any, file: str) -> list[Json]:
         return [{"geometry": document}]
     values = [document["features"]] if "features" in keys else _dict(document).values()
     lists = [value for value in values or [document] if isinstance(value, list)]
-    lists = [items for items in lists if all(isinstance(item, dict) for item in items)]
+    lists = [items for items in lists if set(map(type, items)) <= {dict}]
     if not lists or sum(map(bool, lists)) > 1:
         raise InputError(f"{file} is neither GeoJSON nor a list of records; export it as GeoJSON")
     return max(lists, key=len)
@@ -74,10 +85,10 @@ def _table(records: list[Json]) -> pa.Table:
 def _columns(records: list[Json], prefix: str) -> dict[str, pa.Array]:
     """Nested fields become columns such as `names.primary`."""
     columns: dict[str, pa.Array] = {}
-    for key in dict.fromkeys(key for record in records for key in record):
+    for key in dict.fromkeys(chain.from_iterable(records)):
         # Amap writes [] for an empty field of any type.
         values = [None if (value := record.get(key)) == [] else value for record in records]
-        if any(isinstance(value, dict) for value in values):
+        if dict in set(map(type, values)):
             columns |= _columns(list(map(_dict, values)), f"{prefix}{key}.")
             continue
         try:

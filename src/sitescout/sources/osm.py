@@ -1,16 +1,17 @@
 """Points of interest and roads from an OpenStreetMap file, of any size, clipped as it is read."""
 
+import math
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import osmium
 import shapely
-from osmium.osm import NODE, RELATION, WAY
+from osmium.filter import EntityFilter, IdFilter, InvertFilter, KeyFilter, TagFilter
+from osmium.osm import NODE, NOTHING, RELATION, WAY
 
 from sitescout.config.sources import Source
 from sitescout.errors import InputError
@@ -18,7 +19,7 @@ from sitescout.sources import limits
 from sitescout.sources.coordinates import within
 from sitescout.sources.datums import WGS84
 from sitescout.sources.layout import text_table
-from sitescout.sources.osm_tags import POI_KEYS, main_tag
+from sitescout.sources.osm_tags import BROAD_KEYS, GROUP_OF, POI_KEYS, main_tag
 from sitescout.sources.quality import Record
 from sitescout.sources.rows import Rows
 
@@ -26,37 +27,62 @@ Box = tuple[float, ...]
 # Osmium's file of node locations, in which unused entries have the id 0.
 _LOCATION = np.dtype([("id", "u8"), ("x", "i4"), ("y", "i4")])
 _UNITS_PER_DEGREE = 1e7
+_LEAST_M_PER_DEGREE = 100_000
 _CHUNK_NODES = 1 << 20
-# Osmium's set of node ids takes a second and over a gigabyte, which only a large file repays.
-_MOST_NODES_READ_IN_VAIN = 2_000_000
-# Most objects have one of these keys, and few of those are places.
-_BULK_KEYS = {"highway", "building", "railway"}
+# Osmium's set of node ids takes 1.5 GB and a second or two, which only a large file repays.
+_MOST_NODES_READ_IN_VAIN = 10_000_000
 # A shop's node often sits at its door, just outside the outline: about 20 m.
 _DOORSTEP_DEGREES = 0.0002
 
 
 class _Extract:
-    """A file with its nodes indexed on disk. In a large one, only the box reaches Python."""
+    """A file read in two passes, nodes first, so that their order does not matter."""
 
     def __init__(self, path: Path, box: Box, index_file: Path) -> None:
-        self.path = str(path)
+        self.path, self.box, self.index_file = path, box, index_file
         self.wkb = osmium.geom.WKBFactory()
         self.index = osmium.index.create_map(f"sparse_file_array,{index_file}")
         self.locations = osmium.NodeLocationsForWays(self.index)
         self.locations.ignore_errors()
-        with osmium.io.Reader(self.path, NODE) as reader:
-            osmium.apply(reader, self.locations)
-        near, count = _nodes_within(index_file, box)
+
+    def nodes(self, wanted: Any) -> Iterator[tuple[Any, float, float]]:
+        """The wanted nodes in the box. Reading them to the end indexes every node on disk."""
+        west, south, east, north = self.box
+        for node in self.objects(NODE, self.locations, wanted):
+            at = node.location
+            lon, lat = at.lon_without_check(), at.lat_without_check()
+            if west <= lon <= east and south <= lat <= north:
+                yield node, lon, lat
+
+    def ways(self, entities: Any, wanted: Any, *, are_many: bool = False) -> Iterator[Any]:
+        """The wanted relations, and the wanted ways that may reach the box, located."""
+        near, count = _nodes_within(self.index_file, self.box)
         if count and not len(near):
-            raise InputError(f"{path.name} misses the study area; use an extract that covers it")
-        self.clip: list[Any] = []
-        if count - len(near) > _MOST_NODES_READ_IN_VAIN:
-            self.tracker = osmium.IdTracker()
+            raise InputError(
+                f"{self.path.name} misses the study area; use an extract that covers it"
+            )
+        filters = [wanted]
+        if are_many and count - len(near) > _MOST_NODES_READ_IN_VAIN:
+            tracker = osmium.IdTracker()
             for node in near.tolist():
-                self.tracker.add_node(node)
-            self.clip = [self.tracker.id_filter(), self.tracker.contains_filter()]
-            self.clip[0].enable_for(NODE)
-            self.clip[1].enable_for(WAY)
+                tracker.add_node(node)
+            filters.append(tracker.contains_filter())
+        for item in self.objects(entities, *filters, self.locations):
+            if not (item.is_way() and self._is_far(item.nodes)):
+                yield item
+
+    def _is_far(self, nodes: Any) -> bool:
+        """Whether a way starts further from the box than it is long."""
+        west, south, east, north = self.box
+        try:
+            lon, lat = nodes[0].lon, nodes[0].lat
+            across = max(west - lon, lon - east) * math.cos(
+                math.radians(max(-south, north, abs(lat)))
+            )
+            away_m = max(across, south - lat, lat - north) * _LEAST_M_PER_DEGREE
+            return away_m > 0 and away_m > osmium.geom.haversine_distance(nodes)
+        except (osmium.InvalidLocationError, IndexError):
+            return False
 
     def objects(self, entities: Any, *filters: Any) -> Iterator[Any]:
         processor = osmium.FileProcessor(self.path, entities)
@@ -107,9 +133,8 @@ def read_osm_roads(
     """A row per highway, or per unbroken piece where an extract lacks some of its nodes."""
     keys = list(dict.fromkeys(["highway", *tags]))
     with _opened(path, box) as extract:
-        ways = extract.objects(
-            WAY, osmium.filter.KeyFilter("highway"), *extract.clip, extract.locations
-        )
+        list(extract.nodes(EntityFilter(NOTHING)))
+        ways = extract.ways(WAY, KeyFilter("highway"), are_many=True)
         found = {way.id: (extract.lines(way), list(map(way.tags.get, keys))) for way in ways}
     _count_missing(record, sum(not lines for lines, _ in found.values()))
     pieces = [(line, found[way][1]) for way in sorted(found) for line in found[way][0]]
@@ -124,7 +149,7 @@ def read_osm_places(
     """A row per node, way and multipolygon that is a place, with a column per tag."""
     keys = list(dict.fromkeys([*POI_KEYS, *tags, "name", "brand"]))
     with _opened(path, box) as extract:
-        shapes, tags_of = _places(extract, keys, {*POI_KEYS} - _BULK_KEYS | {*tags} & {*POI_KEYS})
+        shapes, tags_of = _places(extract, keys, _place_filter(tags))
     _count_missing(record, len(tags_of) - len(shapes))
     names = sorted(shapes)
     places = np.array([shapes[name] for name in names], object)
@@ -137,37 +162,36 @@ def read_osm_places(
     return rows
 
 
+def _place_filter(named_keys: Sequence[str]) -> InvertFilter:
+    """Passes what has a key of places, or a value of a broad key that is one."""
+    keys = [key for key in POI_KEYS if key not in BROAD_KEYS or key in named_keys]
+    tags = [tag for tag in GROUP_OF if tag[0] in BROAD_KEYS]
+    # Filters only chain as "and".
+    return InvertFilter(InvertFilter(KeyFilter(*keys)), InvertFilter(TagFilter(*tags)))
+
+
 def _places(
-    extract: _Extract, keys: list[str], telling: set[str]
+    extract: _Extract, keys: list[str], wanted: InvertFilter
 ) -> tuple[dict[str, shapely.Geometry], dict[str, dict[str, str]]]:
-    """The shape and tags, by a name such as way/12, of what has a `telling` key or is a place."""
-    points: dict[str, tuple[float, float]] = {}
+    """The shape and the tags of each wanted object, by a name such as way/12."""
+    tags_of: dict[str, dict[str, str]] = {}
+
+    def record(kind: str, item: Any) -> str:
+        get, name = item.tags.get, f"{kind}/{item.id}"
+        tags_of[name] = {key: value for key in keys if (value := get(key))}
+        return name
+
+    points = {record("node", node): (lon, lat) for node, lon, lat in extract.nodes(wanted)}
     outlines: dict[str, list[str]] = {}
     members: dict[str, list[int]] = {}
-    tags_of = {}
-    has_key = osmium.filter.KeyFilter(*POI_KEYS)
-    nodes = extract.objects(NODE, has_key, *extract.clip)
-    others = extract.objects(WAY | RELATION, has_key, *extract.clip, extract.locations)
-    for item in chain(nodes, others):
-        get = item.tags.get
-        tags = {key: value for key in keys if (value := get(key))}
-        if telling.isdisjoint(tags) and not main_tag(tags):
-            continue
-        if item.is_node():
-            at = item.location
-            points[name := f"node/{item.id}"] = at.lon_without_check(), at.lat_without_check()
-        elif item.is_way():
-            outlines[name := f"way/{item.id}"] = extract.lines(item)
-        elif get("type") == "multipolygon":
-            members[name := f"relation/{item.id}"] = [m.ref for m in item.members if m.type == "w"]
-        else:
-            continue
-        tags_of[name] = tags
+    for item in extract.ways(WAY | RELATION, wanted):
+        if item.is_way():
+            outlines[record("way", item)] = extract.lines(item)
+        elif item.tags.get("type") == "multipolygon":
+            members[record("relation", item)] = [m.ref for m in item.members if m.type == "w"]
     if members:
-        wanted = osmium.filter.IdFilter({ref for refs in members.values() for ref in refs})
-        ways = {
-            way.id: extract.lines(way) for way in extract.objects(WAY, wanted, extract.locations)
-        }
+        ids = IdFilter({ref for refs in members.values() for ref in refs})
+        ways = {way.id: extract.lines(way) for way in extract.objects(WAY, ids, extract.locations)}
         for name, refs in members.items():
             outlines[name] = [line for ref in refs for line in ways.get(ref, [])]
     shapes = dict(zip(points, shapely.points(np.reshape([*points.values()], (-1, 2))), strict=True))

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from sitescout.errors import InputError
 
 # In order of precedence: a café in a museum's building is a café.
-POI_KEYS = (
-    *("amenity", "shop", "healthcare", "tourism", "leisure", "office", "craft", "historic"),
-    *("railway", "public_transport", "aeroway", "highway", "building"),
-)
+_PLACE_KEYS = ("amenity", "shop", "healthcare", "tourism", "leisure", "office", "craft", "historic")
+# Most objects with these keys are no place, so only the values that are get read.
+BROAD_KEYS = ("railway", "public_transport", "aeroway", "highway", "building")
+POI_KEYS = (*_PLACE_KEYS, *BROAD_KEYS)
 
 _GROUPS = {
     "cafe": {"amenity": "cafe"},
@@ -122,8 +122,8 @@ def group_of(key: str, value: str) -> str | None:
 
 def main_tag(tags: Mapping[str, str]) -> tuple[str, str] | None:
     """The tag that says what a place is; none for benches, bins and the like."""
-    for key in POI_KEYS:
-        for value in tags.get(key, "").split(";"):
+    for key in filter(tags.get, POI_KEYS):
+        for value in tags[key].split(";"):
             if group_of(key, value.strip()):
                 return key, value.strip()
     return None

@@ -34,10 +34,9 @@ def find_copies(rows: Rows, classes: np.ndarray) -> np.ndarray:
     """
     x_m, y_m = np.ascontiguousarray(rows.xy).view(np.uint64)
     keys = pd.util.hash_array(pd.util.hash_array(x_m) ^ y_m) + classes.astype(np.uint64)
-    suspects = np.flatnonzero(pd.Series(keys).duplicated(keep=False))
-    cells = pd.DataFrame(
-        {role: rows.text(rows.role(role)).iloc[suspects] for role in ("id", "name")}
-    )
+    ordered = np.sort(keys)
+    suspects = np.flatnonzero(pd.Series(keys).isin(ordered[1:][ordered[1:] == ordered[:-1]]))
+    cells = pd.DataFrame({role: rows.text(rows.role(role), suspects) for role in ("id", "name")})
     repeated = cells.assign(key=keys[suspects]).duplicated().to_numpy()
     has_id = (cells["id"] != "").to_numpy(bool)
     if kept := np.count_nonzero(repeated & ~has_id):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from sitescout.config.base import nearest_name
 from sitescout.config.sources import Source
@@ -66,7 +67,7 @@ class Rows:
         return f"{self.file}, row {self.at[position] + self.first_row}"
 
     def cell_error(self, position: int | np.integer, header: str, problem: str) -> InputError:
-        cell = self.text(header).iloc[position]
+        cell = self.text(header, [int(position)])[0]
         return InputError(f"{self.where(position)}: '{cell:.60}' in '{header}' {problem}")
 
     def find(self, name: str) -> str | None:
@@ -106,10 +107,13 @@ class Rows:
         column = self.table[header]
         return column if len(self) == len(column) else column.take(self.at)
 
-    def text(self, header: str | None) -> pd.Series:
-        """Trimmed text, in which a missing value or column is empty."""
-        texts = pa.repeat("", len(self)) if header is None else as_text(self.values(header))
-        return texts.to_pandas()
+    def text(self, header: str | None, positions: ArrayLike | None = None) -> pd.Series:
+        """Trimmed text, in which a missing value or column is empty. By default, of every row."""
+        at = self.at if positions is None else self.at[np.asarray(positions)]
+        if header is None:
+            return pa.repeat("", len(at)).to_pandas()
+        column = self.values(header) if positions is None else self.table[header].take(at)
+        return as_text(column).to_pandas()
 
     def distinct(self, header: str) -> tuple[np.ndarray, list[str]]:
         """A column as positions in a list of its texts, so that each is examined once."""
