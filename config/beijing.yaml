@@ -21,13 +21,13 @@ cities:
       - {source: amap, years: [2027]}
     target: {category: cafe}
     roads: {source: osm}
-    # Without this line, spatial blocks serve as zones.
-    zones: {file: ../data/beijing/zones.geojson}
+    # Lianjia's zones and prices are in BD-09; change `datum` for files from elsewhere.
+    # Without `zones`, spatial blocks serve as zones.
+    zones: {file: ../data/beijing/zones.geojson, datum: bd09}
     layers:
       # Without `file`, GHS-POP is fetched in its place.
       population: {source: landscan, file: "../data/beijing/landscan-global-{year}.tif"}
       night_lights: {source: viirs, month: 9}
-      # Lianjia's coordinates are BD-09; change `datum` for prices from elsewhere.
       house_price: {file: ../data/beijing/house_prices.csv, datum: bd09, krige: price}
     study:
       centre: [116.3903, 39.9242]  # Jingshan Park

@@ -8,14 +8,14 @@ from sitescout.plan.fetches import order_for, store_of, whole_urls
 config = config | {"fetch": PLAN.project.fetch.model_dump(), "urls": whole_urls(PLAN)}
 
 
-def order(wildcards):
+def fetch_order(wildcards):
     return order_for(PLAN, wildcards.city, wildcards.name, wildcards.edition, wildcards.part)
 
 
 rule fetch:
     """The receipt of a snapshot, which is fetched only if the store lacks it."""
     input:
-        area=lambda w: PLAN.standard(w.city, "boundary") if order(w).clipped else [],
+        area=lambda w: PLAN.standard(w.city, "boundary") if fetch_order(w).clipped else [],
     output:
         "results/{city}/fetched/{edition}/{name}/{part}.json",
     wildcard_constraints:
@@ -25,7 +25,7 @@ rule fetch:
     retries: 0
     localrule: True
     params:
-        order=lambda wildcards: asdict(order(wildcards)),
+        order=lambda wildcards: asdict(fetch_order(wildcards)),
         # Two stores hold different days' data, so projects share cached results only with a store.
         store=str(store_of(PLAN).root),
         code=code("fetch"),

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -151,6 +152,16 @@ def test_a_spent_quota_is_not_retried_and_no_page_is_paid_for_twice(town, amap):
     amap.quota = 1000
     assert numbers(town().fetch("pois")) == list(range(1500))
     assert len(amap.answered) == len(set(amap.answered))
+
+
+def test_the_estimate_of_requests_to_go_is_near_the_truth(town, amap):
+    amap.quota = 45
+    with pytest.raises(InputError) as raised:
+        town().fetch("pois")
+    amap.quota = 1000
+    town().fetch("pois")
+    estimate = int(re.search(r"roughly (\d+) to go", str(raised.value))[1])
+    assert estimate == pytest.approx(len(amap.answered) - 45, rel=0.3)
 
 
 def test_the_budget_holds_over_runs_and_projects(town, amap):

@@ -100,6 +100,12 @@ def test_an_area_with_no_data_is_not_stored(project, overpass):
     assert not town.snapshots
 
 
+def test_a_whole_country_is_refused_before_any_request(project, overpass):
+    with pytest.raises(InputError, match=r"too large for Overpass.*geofabrik"):
+        project(boundary={"bbox": [-9.5, 36, 3, 44]}).fetch("pois")
+    assert not overpass.requests
+
+
 def test_a_place_is_an_outline_and_never_a_namesake_building(project, online, monkeypatch):
     monkeypatch.setattr(osm, "NOMINATIM_INTERVAL_S", 0)
     hall, spot = shapely.box(0, 0, 1e-4, 1e-4), shapely.Point(1, 1)

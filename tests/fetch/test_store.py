@@ -7,6 +7,9 @@ import pytest
 
 from sitescout.errors import InputError
 from sitescout.fetch.store import Download, Store
+from sitescout.plan.requests import plan_request
+from sitescout.sources.reading import read_request
+from sitescout.tables import write_json
 from tests.standins.server import Files
 
 # As format 1 was first written. Every later release must open it: never edit this text.
@@ -103,6 +106,14 @@ def test_a_harmed_snapshot_is_named_and_left_alone(project, tmp_path, file, old,
     with pytest.raises(InputError, match=message):
         town_with(project, name, source).fetch(name)
     assert path.read_text() == harmed
+
+
+def test_a_receipt_whose_snapshot_is_gone_says_what_to_do(project, tmp_path):
+    write_json({"files": [str(tmp_path / "gone.csv")]}, tmp_path / "0.json")
+    town = town_with(project, "pois", {"source": "osm"})
+    request = plan_request(town.plan, "town", "pois", "2020")
+    with pytest.raises(InputError, match=r"gone\.csv is gone; restore it, or delete .*0\.json"):
+        read_request(request.params, [str(tmp_path / "0.json")], town.area)
 
 
 def test_a_full_disk_leaves_nothing_that_looks_whole(tmp_path):

@@ -76,7 +76,7 @@ def test_an_error_is_never_stored_and_shows_no_token(town, site, reply, message)
 def test_waits_double_and_follow_retry_after(town, site, monkeypatch):
     monkeypatch.setattr(http.time, "sleep", (waits_s := []).append)
     site.files = {"pois.csv": CSV}
-    site.faults = [Reply(status=429, headers={"Retry-After": s}) for s in ("", "", "30", "9999")]
+    site.faults = [Reply(status=503, headers={"Retry-After": s}) for s in ("", "", "30", "9999")]
     town(pois={"url": f"{site.url}/pois.csv"}, fetch={"retries": 4, "retry_wait_s": 2}).fetch(
         "pois"
     )

@@ -141,7 +141,7 @@ def test_beijing_comes_back_exactly_once_through_kills_and_a_spent_quota(
 
 @pytest.mark.full
 def test_the_papers_config_runs_with_23_features(tmp_path, online, shared_data):
-    """On a tenth of the shared POIs. Roads, rasters and the classes that those lack are synthetic."""
+    """On a tenth of the shared POIs. Roads, rasters and three rare classes are synthetic."""
     cafes = pd.read_csv(shared_data / "beijing" / "restaurants.csv.gz").query(
         "category == '咖啡厅'"
     )
@@ -182,5 +182,9 @@ def test_the_papers_config_runs_with_23_features(tmp_path, online, shared_data):
     beijing["years"][-1] = beijing["pois"][-1]["years"][-1] = YEAR
     config["fetch"] |= QUICK
     (tmp_path / "config").mkdir()
-    targets = os.environ.get("T", f"results/beijing/{YEAR}/metrics.csv").split()
-    run_workflow(tmp_path, *targets, config=write_config(tmp_path / "config", config))
+    file = write_config(tmp_path / "config", config)
+    run_workflow(tmp_path, "--dry-run", config=file)
+    run_workflow(tmp_path, summary := f"results/beijing/{YEAR}/study.json", config=file, cores=1)
+    study = read_json(tmp_path / summary)
+    assert study["features"] == 23
+    assert study["cells"] == pytest.approx(5508, rel=0.01)  # the paper's count

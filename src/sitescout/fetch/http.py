@@ -20,6 +20,8 @@ from sitescout.fetch.urls import public
 
 T = TypeVar("T")
 MAX_WAIT_S = 120
+# Overpass frees a slot only some tens of seconds after a large query.
+_SLOT_PATIENCE = 15
 _BUSY = (408, 429, 500, 502, 503, 504)
 _WEB_PAGE = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype\s+html|html|head|body|script)\b",
@@ -77,7 +79,7 @@ class Client:
                 time.sleep(min(wait_s, MAX_WAIT_S))
         raise InputError(
             f"{public(url)} failed {self.settings.retries + 1} times, the last with: {reason}. "
-            "Check the connection and run again; what is already fetched is kept"
+            "Check the connection and run again; finished snapshots are kept"
         )
 
     def _try(
@@ -216,7 +218,8 @@ def _check_status(url: str, response: requests.Response) -> None:
     status = response.status_code
     if status in _BUSY:
         asked = response.headers.get("Retry-After", "")
-        raise Busy(f"HTTP {status}", wait_s=int(asked) if asked.isdigit() else 0)
+        patience = _SLOT_PATIENCE if status == requests.codes.too_many_requests else 1
+        raise Busy(f"HTTP {status}", patience, int(asked) if asked.isdigit() else 0)
     if status in (404, 410):
         raise NotFound(f"{public(url)} does not exist (HTTP {status}); check the address")
     if status in (401, 403):

@@ -36,6 +36,8 @@ def obtain(
                 area = extent.padded if extent else None
                 fetch = partial(_download, order, store, settings, area, urls or {}, say)
                 snapshot = store.add(order.provider, order.query, area, fetch)
+                for note in snapshot.manifest["notes"]:
+                    say(note)
             elif snapshot.manifest["query"] != order.query:
                 from sitescout.fetch.amap_pois import keep_classes
 

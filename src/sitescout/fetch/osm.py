@@ -26,8 +26,11 @@ from sitescout.sources.osm_tags import GROUP_OF, POI_KEYS
 _BROAD_KEYS = ("railway", "public_transport", "aeroway", "highway", "building")
 NOMINATIM_INTERVAL_S = 1.1
 TILE_DEGREES = 0.25
+# About 250 km square. More would be past Overpass's fair use.
+MAX_TILES = 120
 # How often a tile is quartered when Overpass runs out of time or memory on it.
 MAX_SPLITS = 2
+_USE_AN_EXTRACT = "give an extract from https://download.geofabrik.de as `url`"
 
 Box = tuple[float, float, float, float]
 
@@ -69,6 +72,11 @@ def fetch_elements(
     west, south, east, north = area.bounds
     across, up = (math.ceil(side / TILE_DEGREES) for side in (east - west, north - south))
     tiles = [(tile, 0) for tile in _tiles(area.bounds, across, up, area)]
+    if len(tiles) > MAX_TILES:
+        raise InputError(
+            f"the area is too large for Overpass ({len(tiles):,} tiles of {TILE_DEGREES}°, past "
+            f"the limit of {MAX_TILES}); {_USE_AN_EXTRACT}"
+        )
     merged, size = osmium.MergeInputReader(), 0
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         answer = Path(scratch, "answer.osm")
@@ -132,6 +140,5 @@ def _save(response: requests.Response, file: Path) -> None:
     if remark := re.search(rb"<remark>\s*(runtime error.*?)\s*</remark>", end, re.DOTALL):
         raise PartialAnswer(
             f"Overpass gave only part of an answer ({html.unescape(remark[1].decode())}), so "
-            "nothing is stored. Run again later, raise `fetch.timeout_s`, or give an extract "
-            "from https://download.geofabrik.de as `url`"
+            f"nothing is stored. Run again later, raise `fetch.timeout_s`, or {_USE_AN_EXTRACT}"
         )
