@@ -1,11 +1,14 @@
 """Catchment polygons, against the ego-graph recipe of osmnx and networkx.
 
 Both start from a graph in memory with the same edges and times. The recipe snaps to the nearest
-node, and for each band takes the convex hull of the nodes in `networkx.ego_graph`.
+node and takes `networkx.ego_graph` for each band. Its polygon is either the nodes' convex hull,
+which spans water and gaps, or the union of the buffered edges, which follows the roads.
 """
 
 import time
+from collections.abc import Callable
 
+import geopandas as gpd
 import networkx as nx
 import numpy as np
 import osmnx as ox
@@ -20,7 +23,9 @@ from sitescout.features.network import Network, build_network
 from sitescout.plan.inputs import Plan
 from sitescout.sources.api import read_input
 
-SITES, RECIPE_SITES = 300, 8
+# The recipe is timed on the first few of the sites.
+SITES, HULL_SITES, BUFFERED_SITES = 1000, 20, 4
+BUFFER_M = 50
 
 
 def main() -> None:
@@ -64,28 +69,47 @@ def _as_osmnx(network: Network) -> nx.MultiDiGraph:
     return ox.simplify_graph(graph)
 
 
-def _recipe(graph: nx.MultiDiGraph, node: int, limit_min: float) -> shapely.Geometry:
-    reached = nx.ego_graph(graph, node, radius=limit_min, distance="travel_time")
-    return shapely.multipoints([(at["x"], at["y"]) for at in reached.nodes.values()]).convex_hull
+def _hull(reached: nx.MultiDiGraph) -> shapely.Geometry:
+    points = [shapely.Point(at["x"], at["y"]) for at in reached.nodes.values()]
+    return gpd.GeoSeries(points).union_all().convex_hull
+
+
+def _buffered(reached: nx.MultiDiGraph) -> shapely.Geometry:
+    place = {node: (at["x"], at["y"]) for node, at in reached.nodes.items()}
+    lines = [
+        edge.get("geometry") or shapely.LineString([place[start], place[end]])
+        for start, end, edge in reached.edges(data=True)
+    ]
+    return gpd.GeoSeries(lines).buffer(BUFFER_M, resolution=4).union_all()
+
+
+def _cpu_s(call: Callable[[], object]) -> float:
+    started = time.process_time()
+    call()
+    return time.process_time() - started
 
 
 def _compare(place: str, roads: pd.DataFrame, settings: Catchment) -> dict[str, object]:
     network = build_network(roads, roads["geometry"].to_numpy(), settings.mode, {})
     graph, travel = _as_osmnx(network), plan_travel(settings, network)
     sites_m = np.random.default_rng(0).permutation(network.nodes_m)[:SITES] + 10
-    nodes = ox.distance.nearest_nodes(graph, *sites_m[:RECIPE_SITES].T)
+    nodes = ox.distance.nearest_nodes(graph, *sites_m[:HULL_SITES].T)
     catchments(travel, sites_m[:1])  # loads the compiled code
 
-    started = time.process_time()
-    catchments(travel, sites_m)
-    ours_s, started = (time.process_time() - started) / SITES, time.process_time()
-    hulls = [_recipe(graph, node, limit) for node in nodes for limit in settings.minutes]
-    theirs_s = (time.process_time() - started) / RECIPE_SITES
+    def recipe_s(outline: Callable[[nx.MultiDiGraph], shapely.Geometry], sites: int) -> float:
+        graphs = (
+            nx.ego_graph(graph, node, radius=limit, distance="travel_time")
+            for node in nodes[:sites]
+            for limit in settings.minutes
+        )
+        return _cpu_s(lambda: list(map(outline, graphs))) / sites
+
+    ours_s = _cpu_s(lambda: catchments(travel, sites_m)) / SITES
     return {
         "roads": place,
         "edges": f"{len(network.ends):,}",
         "bands, minutes": f"{settings.mode} {', '.join(f'{m:g}' for m in settings.minutes)}",
         "sitescout, ms a site": 1000 * ours_s,
-        "ego graph, × as long": theirs_s / ours_s,
-        "its empty polygons": f"{np.mean(shapely.area(hulls) == 0):.0%}",
+        "convex hull, × as long": recipe_s(_hull, HULL_SITES) / ours_s,
+        "buffered edges, × as long": recipe_s(_buffered, BUFFERED_SITES) / ours_s,
     }

@@ -156,6 +156,13 @@ def test_a_street_grid_gives_the_diamond_of_city_block_distance():
     assert shapely.area(polygons[:, 0]) == pytest.approx([2e6, 8e6], rel=0.05)
 
 
+def test_a_walk_follows_the_streets_by_default():
+    travel = plan_travel(
+        Catchment(mode="walk", minutes=12), network_of(street_grid(3000, 50), "walk")
+    )
+    assert catchments(travel, [[0, 0]])[0][0, 0].area == pytest.approx(2e6, rel=0.07)
+
+
 def test_a_river_without_a_bridge_is_a_barrier():
     north = [[(-3000, y), (3000, y)] for y in (300, 600)] + [[(0, 300), (0, 600)]]
     network = network_of(roads_of([*north, [(-3000, -300), (3000, -300)]]))

@@ -7,8 +7,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from sitescout.config.base import Section, listed, nearest_name
 
 WALK_KMH = 5.0
-# Along ordinary streets, as the crow flies: what stands in for streets that the data lacks.
-STREETS_KMH = 25.0
 FAST_ROAD_KMH = 90.0
 
 Speed = Annotated[float, Field(ge=0, le=200)]
@@ -35,8 +33,8 @@ class Catchment(Section):
     """Driving speeds by road class, in place of the built-in ones and of speed limits. 0 closes
     a class."""
     off_road_kmh: float | None = Field(None, ge=1, le=100)
-    """The straight-line speed away from the roads. Default: 5, or 25 for a drive where the data
-    holds only main roads."""
+    """The straight-line speed away from the roads. Default: 5 for a drive and 1.5 for a walk, or
+    25 and 4 where the data has no local streets."""
     far_m: float = Field(1000, gt=0)
     """A site farther than this from any road is flagged."""
 

@@ -7,10 +7,14 @@ import contourpy
 import numpy as np
 import shapely
 
-from sitescout.config.catchments import STREETS_KMH, WALK_KMH, Catchment
+from sitescout.config.catchments import Catchment
 from sitescout.features.network import Network
 from sitescout.features.travel import Approach, approaches
 
+# A driver walks from the road. A walker is slowed, or the streets would make no difference.
+OFF_ROAD_KMH = {"drive": 5.0, "walk": 1.5}
+# Along ordinary streets, as the crow flies: what stands in for streets that the data lacks.
+STREETS_KMH = {"drive": 25.0, "walk": 4.0}
 _SAMPLED_CATCHMENTS, _SAMPLED_POINTS = 400, 40
 
 
@@ -29,8 +33,8 @@ class Travel:
 def plan_travel(settings: Catchment, network: Network | None) -> Travel:
     if settings.mode == "radius":
         return Travel(None, list(map(float, settings.radius_m)), 1.0)
-    by_streets = settings.mode == "drive" and (network is None or network.main_only)
-    kmh = settings.off_road_kmh or (STREETS_KMH if by_streets else WALK_KMH)
+    usual_kmh = STREETS_KMH if network is None or network.main_only else OFF_ROAD_KMH
+    kmh = settings.off_road_kmh or usual_kmh[settings.mode]
     return Travel(network, list(map(float, settings.minutes)), kmh * 1000 / 60)
 
 
@@ -85,10 +89,23 @@ def _isochrone(approach: Approach, limit_min: float) -> shapely.Geometry:
         radius_m = limit_min * approach.off_road_m_per_min
         return shapely.Point(approach.site_m).buffer(radius_m, quad_segs=24)
     surface = approach.surface(limit_min)
-    contours = contourpy.contour_generator(z=surface.minutes, fill_type="OuterOffset")
-    parts = []
+    rows, columns = np.indices(surface.minutes.shape, float)
+    # contourpy.contour_generator would spend longer on masked arrays than on the contour.
+    contours = contourpy.SerialContourGenerator(
+        columns,
+        rows,
+        surface.minutes,
+        None,
+        corner_mask=False,
+        line_type=contourpy.LineType.Separate,
+        fill_type=contourpy.FillType.ChunkCombinedOffsetOffset,
+        quad_as_tri=False,
+        z_interp=contourpy.ZInterp.Linear,
+    )
     # A hair inside the limit, as a contour through a point of the lattice can touch itself.
-    for points, starts in zip(*contours.filled(-1, limit_min * (1 - 1e-6)), strict=True):
-        shell, *holes = np.split(surface.origin_m + surface.step_m * points, starts[1:-1])
-        parts.append(shapely.Polygon(shell, holes))
-    return shapely.multipolygons(parts)
+    [points], [rings], [parts] = contours.filled(-1, limit_min * (1 - 1e-6))
+    points_m, offsets = (
+        surface.origin_m + surface.step_m * points,
+        (rings, parts, [0, len(parts) - 1]),
+    )
+    return shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, points_m, offsets)[0]

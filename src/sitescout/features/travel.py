@@ -4,7 +4,6 @@ Roads in reach are held as stretches: rows of (x, y, minutes) at the end nearer 
 the farther end.
 """
 
-import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -98,6 +97,29 @@ def _arcs_by_head(network: Network) -> tuple[np.ndarray, ...]:
 
 
 @numba.njit(cache=True)
+def _push(heap: np.ndarray, size: int, time: float, node: int) -> int:
+    """A binary heap of (time, node) rows, as heapq is slow both to compile and to run."""
+    at = size
+    while at and heap[(at - 1) // 2, 0] > time:
+        above = (at - 1) // 2
+        heap[at, 0], heap[at, 1], at = heap[above, 0], heap[above, 1], above
+    heap[at, 0], heap[at, 1] = time, node
+    return size + 1
+
+
+@numba.njit(cache=True)
+def _pop(heap: np.ndarray, size: int) -> int:
+    last, at, below = size - 1, 0, 1
+    while below < last:
+        below += heap[below + 1, 0] < heap[below, 0]
+        if heap[below, 0] >= heap[last, 0]:
+            break
+        heap[at, 0], heap[at, 1], at, below = heap[below, 0], heap[below, 1], below, 2 * below + 1
+    heap[at, 0], heap[at, 1] = heap[last, 0], heap[last, 1]
+    return last
+
+
+@numba.njit(cache=True)
 def _search(
     starts: np.ndarray,
     tails: np.ndarray,
@@ -112,15 +134,16 @@ def _search(
 ) -> np.ndarray:
     """Dijkstra's search. Unlike SciPy's, its cost is that of the nodes in reach, not of the whole
     network: `best_min` and `reached` are scratch space that it leaves clean."""
-    heap = [(0.0, np.int32(0))][:0]
+    heap, size = np.empty((len(tails) + len(first_nodes), 2)), 0
     for row in range(len(first_nodes)):
         node, time = first_nodes[row], first_stretches[row, 5]
         if time < min(best_min[node], limit_min):
             best_min[node] = time
-            heapq.heappush(heap, (time, node))
+            size = _push(heap, size, time, node)
     count, most = 0, len(first_nodes)
-    while heap:
-        time, node = heapq.heappop(heap)
+    while size:
+        time, node = heap[0, 0], np.int32(heap[0, 1])
+        size = _pop(heap, size)
         if time == best_min[node]:
             reached[count] = node
             count, most = count + 1, most + starts[node + 1] - starts[node]
@@ -128,7 +151,7 @@ def _search(
                 later, tail = time + minutes[arc], tails[arc]
                 if later < best_min[tail] and later < limit_min:
                     best_min[tail] = later
-                    heapq.heappush(heap, (later, tail))
+                    size = _push(heap, size, later, tail)
     stretches, rows = np.empty((most, 6)), len(first_nodes)
     for row in range(rows):
         for column in range(6):
