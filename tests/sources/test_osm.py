@@ -101,6 +101,8 @@ def test_ways_may_come_before_their_nodes(town, tmp_path):
 def test_mistakes_are_named(town):
     assert "town.osm.pbf misses the study area" in refusal("pois", town, [-1, 51, 0, 52])
     assert "can't serve as `zones`" in refusal("zones", town)
+    bench = write(town.with_name("bench.opl"), TOWN[3] + "\n")
+    assert "no row that can be used (street furniture" in refusal("pois", bench)
     town.write_bytes(town.read_bytes()[:-20])
     assert "download it again" in refusal("roads", town)
 

@@ -12,12 +12,13 @@ import openpyxl
 import pandas as pd
 import pyproj
 import pytest
+import shapely
 import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sitescout.sources.api import inspect_stores
-from tests.sources.reading import BEIJING, read, refusal, write
+from tests.sources.reading import BEIJING, read, refusal, write, write_features
 
 HEADER = ["store", "name", "opened", "sales", "lon", "lat"]
 ROWS = [
@@ -86,6 +87,8 @@ SAVED_AS = {
     "a comma after each row": as_csv([HEADER, *([*row, ""] for row in ROWS)]),
     "totals": as_csv([HEADER, *ROWS, [*TOTALS, "", ""]]),
     "totals of every column": as_csv([HEADER, *ROWS, [*TOTALS, sum(LON), sum(LAT)]]),
+    "totals of a pivot table": as_csv([HEADER, *ROWS, [*TOTALS, np.mean(LON), np.mean(LAT)]]),
+    "totals under wkt": as_csv([*one_place_column("wkt", "POINT ({0} {1})"), [*TOTALS, "Total"]]),
     "footnote": CLEAN + "\nSource: finance\n",
     "pasted together": as_csv([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "a row twice": as_csv([HEADER, *ROWS, ROWS[0]]),
@@ -281,6 +284,10 @@ REFUSED = {
         "850 or 850000",
         "decimal",
     ),
+    "dots for thousands": (as_csv(changed(sales=["850.000", "990", ""])), "850 or 850000"),
+    "all left out": (as_csv(changed(lon=[""] * 3)), "no row that can be used (no coordinates: 3)"),
+    "several points": (as_csv(one_place_column("wkt", "MULTIPOINT ({0} {1}, 13 52)")), "several"),
+    "utf-16 with no mark": ("\0".join("lon,lat\n13.4,52.5\n"), "set `encoding`"),
     "thousands without quotes": (
         "store,opened,lon,lat,sales,note\n1,2015,13.4,52.5,900,\n2,2015,13.4,52.5,1,234.50,\n",
         "row 3 has 7 cells",
@@ -303,6 +310,21 @@ def test_the_config_settles_what_is_ambiguous(tmp_path):
     for day_first, decimal, month, revenue in [(True, ",", 4, 850_000), (False, ".", 3, 850)]:
         first = stores(path, day_first=day_first, decimal=decimal).data.iloc[0]
         assert (first["opened"].month, first["revenue"]) == (month, revenue)
+
+
+def test_a_store_called_total_is_kept(tmp_path):
+    path = write(tmp_path / "a.csv", as_csv(changed(name=["Shell", "Aral", "Total"])))
+    assert stores(path).data["name"].tolist() == ["Shell", "Aral", "Total"]
+
+
+def test_candidates_keep_their_other_columns(tmp_path):
+    columns = {"rent": ["$1,200", None], "zip": ["01067", "10115"], "tags": [[1, 2], [3]]}
+    path = write_features(tmp_path / "a.geojson", shapely.points([13.4, 2.3], 52.5), **columns)
+    result = read("candidates", path)
+    np.testing.assert_array_equal(result.data["rent"], [1200, np.nan])
+    assert result.data["zip"].tolist() == ["01067", "10115"]
+    assert result.data["tags"].tolist() == ["[1, 2]", "[3]"]
+    assert result.records[0].notes == ["Beyond the area for which data is read: 1 of 2."]
 
 
 def test_every_dropped_row_is_counted(tmp_path):

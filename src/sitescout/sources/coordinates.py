@@ -58,12 +58,16 @@ def find_places(rows: Rows, area: Area | None) -> str:
         _from_columns(rows, area, datum)
     if rows.shapes is not None:
         rows.keep(~shapely.is_missing(rows.shapes) & ~shapely.is_empty(rows.shapes), NO_COORDINATES)
-        if (shapely.get_type_id(rows.shapes) == 0).all():
+        if (shapely.get_dimensions(rows.shapes) == 0).all():
+            if (several := shapely.get_num_coordinates(rows.shapes) > 1).any():
+                raise InputError(
+                    f"{rows.where(np.argmax(several))} holds several points; give each its own row"
+                )
             rows.xy, rows.shapes = shapely.get_coordinates(rows.shapes).T, None
     if rows.xy is not None:
         _drop_unplaced(rows, rows.xy)
     if not len(rows):
-        raise InputError(f"{rows.file}: no row has coordinates; fill them in, or check `where`")
+        raise rows.record.nothing_left_error()
     if in_degrees:
         _check_degrees(rows)
     elif np.abs(corners(rows)).max() <= 180:
@@ -115,7 +119,9 @@ def _from_columns(rows: Rows, area: Area | None, datum: str) -> None:
         rows.place_columns = [wkt]
         texts = rows.text(wkt).str.replace(r"^SRID=\d+;", "", regex=True).to_numpy(object)
         rows.shapes = shapely.from_wkt(texts, on_invalid="ignore")
-        _drop_bad(rows, shapely.is_missing(rows.shapes) & (texts != ""), "is not WKT")
+        _drop_totals(rows, corners(rows))
+        given = (rows.text(wkt) != "").to_numpy(bool)
+        _drop_bad(rows, shapely.is_missing(rows.shapes) & given, "is not WKT")
         return
     for role in single or ["lat_lon", "location"]:
         headers = [rows.role(role)] if single else headers_for(role, rows.headers)
@@ -204,14 +210,17 @@ def _drop_unplaced(rows: Rows, xy: np.ndarray) -> None:
 
 
 def _drop_totals(rows: Rows, xy: np.ndarray) -> None:
-    """A last row that is labelled as a total and has no place, or that sums the others' places."""
+    """A last row that sums the others' places, or is labelled and has their mean or none."""
     is_total = np.zeros(len(rows), bool)
     for position in range(max(len(rows) - 5, 1), len(rows)):
         cells = rows.table.slice(rows.at[position], 1).to_pylist()[0].values()
         labelled = any(re.fullmatch(_TOTAL, str(cell).strip()) for cell in cells)
-        place = xy[:, position]
-        is_sum = position > 1 and np.allclose(place, np.nansum(xy[:, :position], axis=1), rtol=1e-4)
-        is_total[position] = is_sum or (labelled and not np.isfinite(place).all())
+        place, others = xy[:, position], xy[:, :position]
+        known = np.isfinite(others)
+        total, count = others.sum(axis=1, where=known), known.sum(axis=1).max()
+        is_sum = count > 1 and np.allclose(place, total, rtol=1e-4)
+        is_mean = count > 1 and np.allclose(place, total / count, rtol=1e-6)
+        is_total[position] = is_sum or (labelled and (is_mean or not np.isfinite(place).all()))
     rows.keep(~is_total, "totals row")
 
 

@@ -1,7 +1,7 @@
 """China's two shifted datums, and projection from any datum to the city's CRS."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pyproj
@@ -60,28 +60,20 @@ def crs_of(datum: str) -> pyproj.CRS:
 
 def to_wgs84(lon: ArrayLike, lat: ArrayLike, datum: str) -> Pair:
     """True degrees from a datum's coordinates, which for a projected CRS are x and y."""
-    name = datum_name(datum)
-    if name == BD09:
-        return _by_chunk(_ungcj, *_by_chunk(_unbd, lon, lat))
-    if name == GCJ02:
-        return _by_chunk(_ungcj, lon, lat)
-    return _transform(lon, lat, crs_of(name), crs_of(WGS84))
+    return project(lon, lat, datum, crs_of(WGS84))
 
 
 def from_wgs84(lon: ArrayLike, lat: ArrayLike, datum: str) -> Pair:
     """A datum's coordinates from true degrees."""
-    name = datum_name(datum)
-    if name == BD09:
-        return _by_chunk(_bd, *_by_chunk(_gcj, lon, lat))
-    if name == GCJ02:
-        return _by_chunk(_gcj, lon, lat)
-    return _transform(lon, lat, crs_of(WGS84), crs_of(name))
+    for shift in _shifts(datum):
+        lon, lat = _by_chunk(shift, lon, lat)
+    return _transform(lon, lat, crs_of(WGS84), crs_of(datum))
 
 
 def project(x: ArrayLike, y: ArrayLike, datum: str, crs: pyproj.CRS) -> Pair:
     """Coordinates in `crs`. Equal points stay exactly equal, so roads stay joined."""
-    if datum_name(datum) in (GCJ02, BD09):
-        x, y = to_wgs84(x, y, datum)
+    for shift in reversed(_shifts(datum)):
+        x, y = _by_chunk(partial(_invert, shift), x, y)
     return _transform(x, y, crs_of(datum), crs)
 
 
@@ -122,6 +114,11 @@ def _transform(x: ArrayLike, y: ArrayLike, source: pyproj.CRS, target: pyproj.CR
     flat_x, flat_y = (axis.ravel().tolist() if axis.size == 1 else axis.ravel() for axis in (x, y))
     new_x, new_y = _transformer(source, target).transform(flat_x, flat_y, inplace=True)
     return np.reshape(new_x, x.shape), np.reshape(new_y, y.shape)
+
+
+def _shifts(datum: str) -> list[Callable[..., Pair]]:
+    shifts: dict[str, list[Callable[..., Pair]]] = {GCJ02: [_gcj], BD09: [_gcj, _bd]}
+    return shifts.get(datum_name(datum), [])
 
 
 def _by_chunk(convert: Callable[..., Pair], lon: ArrayLike, lat: ArrayLike) -> Pair:
@@ -166,11 +163,3 @@ def _invert(forward: Callable[..., Pair], lon: np.ndarray, lat: np.ndarray) -> P
         shifted_x, shifted_y = forward(x, y)
         x, y = x + (lon - shifted_x), y + (lat - shifted_y)
     return x, y
-
-
-def _ungcj(lon: np.ndarray, lat: np.ndarray) -> Pair:
-    return _invert(_gcj, lon, lat)
-
-
-def _unbd(lon: np.ndarray, lat: np.ndarray) -> Pair:
-    return _invert(_bd, lon, lat)

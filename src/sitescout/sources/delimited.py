@@ -32,6 +32,8 @@ def read_delimited(data: bytes, file: str, source: Source, record: Record) -> Ro
         if encoding != "utf_8":
             data = data.decode(encoding).encode()
         head = data[:_HEAD_BYTES].decode("utf-8-sig", "ignore")
+        if "\0" in head:
+            raise InputError(f"{file} is not text in {encoding}; set `encoding`, such as utf-16-le")
         if re.match(r"\s*<[!?a-zA-Z]", head):
             raise InputError(f"{file} is a web page or XML, not a table; save it as CSV or xlsx")
         delimiter, cells = _split_head(head)

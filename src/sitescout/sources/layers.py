@@ -112,9 +112,8 @@ def _joined(rows: Rows, join: Join, path: Path) -> tuple[Rows, np.ndarray]:
             "for each with the join's `where`"
         )
     positions = index.get_indexer(own)
-    dropped = "".join(f"; {why}: {count:,}" for why, count in table.record.dropped.items())
     rows.record.note(
-        f"Joined {len(table):,} of the {table.record.rows_read:,} rows of {table.file}{dropped}. "
+        f"Joined {len(table):,} of the {table.record.rows_read:,} rows of {table.file}. "
         f"Left with no values: {(positions < 0).sum():,}."
     )
     return table, positions

@@ -109,7 +109,12 @@ def _decimal_mark(rows: Rows, texts: list[str], doubted: str) -> str | None:
         # Coordinates keep their dots in any locale, so don't prove that 850.000 has decimals.
         shown = places - {"."} if "." in doubted else places
         shown |= _marks_shown(cell for column in cells.values() for cell in column)
-    return next(iter(shown)) if len(shown) == 1 else None if shown else rows.usual_mark
+    if shown:
+        return shown.pop() if len(shown) == 1 else None
+    # A program that writes 850.000 for 850 writes every number so.
+    is_padded = any(re.search(r"\.\d\d0", text) for text in texts)
+    is_regular = all(re.fullmatch(EITHER_MARK, text) or is_blank(text) for text in texts)
+    return None if is_padded and not is_regular else rows.usual_mark
 
 
 def readings(text: str) -> dict[str, float]:

@@ -119,8 +119,7 @@ def check_not_missed(feeds: list[OpenFeed], area: Area) -> None:
     lon, lat = centre_of(area.boundary, area.crs)
     record = records[0]
     if OUTSIDE not in record.dropped:
-        reasons = ", ".join(f"{why}: {count:,}" for why, count in record.dropped.items())
-        raise InputError(f"{record.file} has no row that can be used ({reasons or 'it is empty'})")
+        raise record.nothing_left_error()
     found = " ".join(note for note in record.notes if " lies round " in note)
     raise InputError(
         f"{record.file} misses the study area, which lies round longitude {lon:.3f}, latitude "

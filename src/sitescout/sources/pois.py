@@ -67,6 +67,8 @@ def read_pois(
         columns |= {"is_competitor": is_competitor[at][is_place]}
         columns |= dict(zip(XY, np.asarray(rows.xy), strict=True))
         parts.append(pd.DataFrame(columns, copy=False))
+    if not any(map(len, parts)):
+        raise feeds[0].record.nothing_left_error()
     pois = pd.concat([part.drop(columns=["category", "kind"]) for part in parts], ignore_index=True)
     for at, name in enumerate(["category", "kind"]):
         pois.insert(at, name, _in_use(union_categoricals([part[name] for part in parts])))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from sitescout.errors import InputError
 from sitescout.standard import QUALITY
 from sitescout.tables import write_json
 
@@ -42,8 +43,16 @@ class Record:
         if text not in self.notes:
             self.notes.append(text)
 
+    def nothing_left_error(self) -> InputError:
+        reasons = _reasons(self.dropped) or "it has none in the area"
+        return InputError(f"{self.file} has no row that can be used ({reasons})")
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self) | {"rows_kept": self.rows_read - sum(self.dropped.values())}
+
+
+def _reasons(dropped: Mapping[str, int]) -> str:
+    return "; ".join(f"{why}: {count:,}" for why, count in dropped.items())
 
 
 def write_quality(records: Iterable[Record], folder: str | Path) -> None:
@@ -56,7 +65,7 @@ def quality_table(records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
         {
             **record,
             "rows_dropped": sum(record["dropped"].values()),
-            "dropped": "; ".join(f"{why}: {n:,}" for why, n in record["dropped"].items()),
+            "dropped": _reasons(record["dropped"]),
             "notes": " ".join(record["notes"]),
         }
         for record in records

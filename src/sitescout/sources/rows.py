@@ -119,7 +119,7 @@ class Rows:
         """A column as positions in a list of its texts, so that each is examined once."""
         values = self.values(header)
         is_plain = values.type in (pa.string(), pa.large_string(), pa.int64(), pa.float64())
-        values = values if is_plain else as_text(values)
+        values = values if is_plain else pa.chunked_array(as_text(values))
         coded = pc.dictionary_encode(values, null_encoding="encode").combine_chunks()
         return coded.indices.to_numpy(), as_text(coded.dictionary).to_pylist()
 

@@ -30,7 +30,8 @@ def read_workbook(path: Path, source: Source, record: Record) -> Rows:
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except calamine.CalamineError as error:
         raise InputError(
-            f"{file} can't be read as a workbook ({error}); remove any password, and save it again"
+            f"{file} can't be read as a workbook ({error}); save it again with no password or, "
+            "if it is text, name it .csv"
         ) from None
     sheet = _choose([sheet for sheet in sheets if sheet.height], file, source)
     if len(sheets) > 1:
