@@ -81,6 +81,13 @@ def test_counts_distances_and_flags_by_hand():
     assert np.isnan(found.f_competitors_300m[4])
 
 
+def test_an_empty_shortlist_has_the_same_columns():
+    stores, rivals = stores_at([[0, 0], [0, 500]], [*"AB"]), points([[9, 9]])
+    around = {"rivals": rivals, "pois": as_pois(stores, [[5, 5]])}
+    none, one = (describe(stores, stores[:count], **around) for count in (0, 1))
+    assert (len(none), list(none)) == (0, list(one))
+
+
 def test_revenue_enters_no_feature():
     stores = stores_at([[0, 0], [0, 500], [100, 0]], [*"ABA"])
     changed = stores.assign(revenue=[5, np.nan, -1])

@@ -190,6 +190,11 @@ def test_a_bad_cost_is_named(small_market, keys, message):
         offers_of(small_market, [[0, 0]], **keys)
 
 
+def test_an_empty_shortlist_gives_empty_tables(small_market):
+    offers = offers_of(small_market, NOBODY)
+    assert (len(offers.candidates), len(offers.transfers), offers.summary["net"]) == (0, 0, 0)
+
+
 def test_nothing_is_ranked_where_location_explains_nothing(small_market):
     offers = offers_of(small_market, [[0, 0], [9000, 0]], explains=False)
     table = with_own_columns(offers.candidates, sites_at([[0, 0], [9000, 0]], "C", net=[1, 2]))

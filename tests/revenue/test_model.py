@@ -55,7 +55,8 @@ def test_new_sites_are_covered_chain_by_chain():
         covered.append(
             sites.revenue[400:].between(found.low, found.high).groupby(sites.chain).mean()
         )
-    assert np.mean(covered, axis=0) == pytest.approx([0.8, 0.8], abs=0.05)
+    # Calibration sees four fifths of the stores, so intervals err on the wide side.
+    assert pd.DataFrame(covered).mean().between(0.78, 0.88).all()
 
 
 def test_candidates_sum_to_their_total_and_a_noisy_chain_gets_wider_intervals(town, analysis):
@@ -82,6 +83,11 @@ def test_shap_adds_up_for_stores_and_candidates(town, analysis):
         # What the terms leave over is one factor a chain, so they miss no part of the model.
         assert shap.query("kind == 'mean_correction'").shap.abs().max() < 0.12
         assert shap.query("kind == 'kriged'").shap.std() > 0.1
+
+
+def test_an_empty_shortlist_gives_empty_tables(town, analysis):
+    projection = predict(analysis, town[1][:0])
+    assert [len(table) for table in vars(projection).values()] == [0, 0, 0]
 
 
 def test_odd_candidates_are_flagged_and_less_certain(town, analysis):

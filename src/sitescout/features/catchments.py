@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import contourpy
 import numpy as np
@@ -91,11 +92,11 @@ def _isochrone(approach: Approach, limit_min: float) -> shapely.Geometry:
     surface = approach.surface(limit_min)
     rows, columns = np.indices(surface.minutes.shape, float)
     # contourpy.contour_generator would spend longer on masked arrays than on the contour.
-    contours = contourpy.SerialContourGenerator(
+    contours: Any = contourpy.SerialContourGenerator(
         columns,
         rows,
         surface.minutes,
-        None,
+        np.zeros(rows.shape, bool),
         corner_mask=False,
         line_type=contourpy.LineType.Separate,
         fill_type=contourpy.FillType.ChunkCombinedOffsetOffset,

@@ -19,9 +19,9 @@ class Points:
 
     def __init__(self, xy_m: np.ndarray) -> None:
         x_m = xy_m[:, 0]
-        self.west_m, east_m = (x_m.min(), x_m.max()) if len(x_m) else (0.0, 0.0)
+        west_m, east_m = (float(x_m.min()), float(x_m.max())) if len(x_m) else (0.0, 0.0)
         strips = int(np.sqrt(len(x_m)) / 2) + 1
-        self.strip_m = max((east_m - self.west_m) / strips, 1.0)
+        self.west_m, self.strip_m = west_m, max((east_m - west_m) / strips, 1.0)
         strip = ((x_m - self.west_m) / self.strip_m).astype(np.uint16)
         by_y = np.argsort(xy_m[:, 1], kind="stable")
         self.order = by_y[np.argsort(strip[by_y], kind="stable")]

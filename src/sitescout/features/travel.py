@@ -86,7 +86,7 @@ def snap(network: Network, sites_m: np.ndarray) -> tuple[np.ndarray, ...]:
     return site, edges[near], nearest_share(segments[near], sites_m[site]), road_m
 
 
-def _arcs_by_head(network: Network) -> tuple[np.ndarray, ...]:
+def _arcs_by_head(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The row at which each node's incoming arcs begin, and their tails, minutes and frontage."""
     edge, way = np.nonzero(np.isfinite(network.minutes))
     head = network.ends[edge, 1 - way]

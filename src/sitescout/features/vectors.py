@@ -100,9 +100,8 @@ def polygon_vectors(
 
 def summarise(vectors: Vectors, layer: LayerSource, areas: np.ndarray) -> pd.DataFrame:
     """Counts keep their total and rates are averaged. A blank is left out, never taken for 0."""
-    sums, columns = vectors.within(areas), {}
-    if layer.sum or layer.mean:
-        columns |= _sums_and_means(vectors, layer, sums)
+    sums = vectors.within(areas)
+    columns = _sums_and_means(vectors, layer, sums) if layer.sum or layer.mean else {}
     if layer.by:
         group, classes = classes_of(vectors.table[layer.by])
         amounts = sums(vectors.amount[:, None], group)[..., 0]

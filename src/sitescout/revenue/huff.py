@@ -5,7 +5,7 @@ as the horizon: the widest catchment band. Staying away pulls like a typical out
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -98,23 +98,25 @@ class Market:
         demand: Demand | None = None,
     ) -> None:
         self.square_m = square_width_m(travel, stores_m)
-        self.stores = trips_to(travel, stores_m, self.square_m)
-        self.rivals, self.rival_count = rival_trips(travel, rivals_m, self.square_m)
-        self.squares, index = np.unique(
-            np.concatenate([self.stores.square, self.rivals.square]), return_inverse=True
+        stores = trips_to(travel, stores_m, self.square_m)
+        rivals, self.rival_count = rival_trips(travel, rivals_m, self.square_m)
+        served = np.unique(stores.square)
+        self.squares = np.union1d(served, rivals.square)
+        # From here on a square is its row in `squares`.
+        self.stores, self.rivals = (
+            replace(trips, square=np.searchsorted(self.squares, trips.square).astype(np.int32))
+            for trips in (stores, rivals)
         )
-        self._of_store, self._of_rival = np.split(index.astype(np.int32), [len(self.stores.square)])
-        served = np.unique(self._of_store)
-        counted = customers(demand, self.squares[served], self.square_m)
+        counted = customers(demand, served, self.square_m)
         self.floor = _DEMAND_FLOOR * counted.mean() or 1.0
         self._customers = np.zeros(len(self.squares))
-        self._customers[served] = counted + self.floor
+        self._customers[np.searchsorted(self.squares, served)] = counted + self.floor
 
     def captured(self, attraction: np.ndarray, decay: float) -> np.ndarray:
         """The customers that each own store wins."""
         pull = self.stores.pull(attraction, decay)
-        total = np.bincount(self._of_store, pull, len(self.squares)) + self._elsewhere(decay)
-        won = pull * (self._customers / total)[self._of_store]
+        total = np.bincount(self.stores.square, pull, len(self.squares)) + self._elsewhere(decay)
+        won = pull * (self._customers / total)[self.stores.square]
         return np.bincount(self.stores.outlet, won, len(attraction))
 
     def competition(
@@ -123,7 +125,7 @@ class Market:
         """For any squares: each own store's pull (squares, stores), and the total of all pulls."""
         shape = len(self.squares) + 1, len(attraction)
         own = csr_array(
-            (self.stores.pull(attraction, decay), (self._of_store, self.stores.outlet)), shape
+            (self.stores.pull(attraction, decay), (self.stores.square, self.stores.outlet)), shape
         )
         # The last row is for squares that no outlet reaches.
         row = np.searchsorted(self.squares, squares)
@@ -132,4 +134,4 @@ class Market:
 
     def _elsewhere(self, decay: float) -> np.ndarray:
         pull = self.rivals.pull(self.rival_count, decay)
-        return 1 + np.bincount(self._of_rival, pull, len(self.squares))
+        return 1 + np.bincount(self.rivals.square, pull, len(self.squares))
