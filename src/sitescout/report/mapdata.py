@@ -18,15 +18,16 @@ from sitescout.standard import xy_m
 
 # Positions are whole numbers of these per degree: about a metre.
 PER_DEGREE = 100_000
+MERCATOR_RADIUS_M = 6_378_137
 # The page must open fast on a phone; the GeoPackage has everything.
 MAX_VERTICES, MAX_SHEETS, MAX_CELLS_WITH_VALUES = 120_000, 2000, 100_000
 
 
 def map_data(results: Results, lists: dict[str, pd.DataFrame]) -> dict[str, Any]:
-    packer, roads = Packer(results.area.crs), results.roads
+    packer, roads = Packer(results.area.crs, results.area.boundary), results.roads
     is_main, lines = roads["is_main"].to_numpy(bool), roads["geometry"].to_numpy()
     found = surfaces(results)
-    data = {
+    data: dict[str, Any] = {
         "perDegree": PER_DEGREE,
         "boundary": packer.lines(results.area.boundary) if results.has_boundary else [],
         "mainRoads": packer.lines(_merged(lines[is_main])),
@@ -45,7 +46,7 @@ def map_data(results: Results, lists: dict[str, pd.DataFrame]) -> dict[str, Any]
     }
     if found:
         zones = results.zones.table
-        data["grid"] = grid_data(results.cells.grid, results.area.crs)
+        data["grid"] = grid_data(results.cells.grid, packer)
         data["zones"] = packer.lines(zones["geometry"].to_numpy())
         names, name = np.unique(
             results.zones.name_at(np.arange(len(results.cells.grid))), False, True
@@ -57,16 +58,21 @@ def map_data(results: Results, lists: dict[str, pd.DataFrame]) -> dict[str, Any]
 class Packer:
     """Turns shapes in metres into lists of steps: [lat, lon, Δlat, Δlon, ...]."""
 
-    def __init__(self, crs: pyproj.CRS) -> None:
+    def __init__(self, crs: pyproj.CRS, around: shapely.Geometry) -> None:
         self._to_degrees = pyproj.Transformer.from_crs(crs, 4326, always_xy=True)
+        self._lon = self._to_degrees.transform(*around.centroid.coords[0])[0]
+
+    def degrees(self, points_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Longitudes run on past 180°, so that a city on the date line stays in one piece."""
+        lon, lat = self._to_degrees.transform(*points_m.T)
+        return self._lon + (lon - self._lon + 180) % 360 - 180, lat
 
     def _whole(self, points_m: np.ndarray) -> np.ndarray:
-        lon, lat = self._to_degrees.transform(*points_m.T)
-        return np.rint(np.column_stack([lat, lon]) * PER_DEGREE).astype(int)
+        return np.rint(np.column_stack(self.degrees(points_m)[::-1]) * PER_DEGREE).astype(int)
 
     def bounds(self, shape: shapely.Geometry) -> list[list[float]]:
-        west, south, east, north = self._to_degrees.transform_bounds(*shape.bounds)
-        return [[south, west], [north, east]]
+        lon, lat = self.degrees(shapely.get_coordinates(shape))
+        return [[lat.min(), lon.min()], [lat.max(), lon.max()]]
 
     def points(self, points: pd.DataFrame) -> list[int]:
         return np.diff(self._whole(xy_m(points)), axis=0, prepend=0).ravel().tolist()
@@ -85,7 +91,9 @@ class Packer:
         """Each one's outlines, without its holes, and with detail in proportion to its size."""
         parts, owner = shapely.get_parts(shapes, return_index=True)
         tolerance_m = np.sqrt(shapely.area(shapes))[owner] / (60 if len(shapes) < 1000 else 25)
-        rings = shapely.simplify(shapely.get_exterior_ring(parts), tolerance_m, False)
+        rings = shapely.simplify(
+            shapely.get_exterior_ring(parts), tolerance_m, preserve_topology=False
+        )
         rings, owner = rings[~shapely.is_empty(rings)], owner[~shapely.is_empty(rings)]
         found: list[list[list[int]]] = [[] for _ in shapes]
         for steps, index in zip(self._steps(rings), owner, strict=True):
@@ -104,14 +112,11 @@ class Packer:
 
 
 def _merged(lines: np.ndarray) -> Any:
-    return (
-        shapely.line_merge(shapely.multilinestrings(shapely.get_parts(lines)))
-        if len(lines)
-        else lines
-    )
+    """Short pieces joined end to end, so that there is something to simplify."""
+    return shapely.line_merge(shapely.geometrycollections(lines)) if len(lines) else lines
 
 
-def grid_data(grid: Grid, crs: pyproj.CRS) -> dict[str, Any]:
+def grid_data(grid: Grid, packer: Packer) -> dict[str, Any]:
     """The cells, and cubics that give the lattice's column and row for any point of the map.
 
     The page then colours pixels, not polygons, so a million cells draw as fast as a thousand.
@@ -120,13 +125,11 @@ def grid_data(grid: Grid, crs: pyproj.CRS) -> dict[str, Any]:
     """
     lattice, steps = grid.lattice, np.linspace(0, 1, 12)
     column, row = (a.ravel() for a in np.meshgrid(steps * lattice.columns, steps * lattice.rows))
-    to_mercator = pyproj.Transformer.from_crs(
-        crs, "+proj=webmerc +datum=WGS84 +over", always_xy=True
-    )
-    points_m = lattice.centres_m(column - 0.5, row - 0.5)
-    mercator_m = np.column_stack(to_mercator.transform(*points_m.T))
+    lon, lat = np.radians(packer.degrees(lattice.centres_m(column - 0.5, row - 0.5)))
+    mercator_m = MERCATOR_RADIUS_M * np.column_stack([lon, np.arcsinh(np.tan(lat))])
     centre_m, span_m = mercator_m.mean(axis=0), np.ptp(mercator_m, axis=0)
-    powers = np.polynomial.polynomial.polyvander2d(*((mercator_m - centre_m) / span_m).T, [3, 3])
+    u, v = ((mercator_m - centre_m) / span_m).T
+    powers = np.polynomial.polynomial.polyvander2d(u, v, [3, 3])
     fitted = np.linalg.lstsq(powers, np.column_stack([column, row]))[0]
     return {
         "columns": lattice.columns,
@@ -158,6 +161,8 @@ def _surface(surface: Surface) -> dict[str, Any]:
 def _sites(results: Results, kind: str, sites: pd.DataFrame, packer: Packer) -> list[dict]:
     sites = sites.head(MAX_SHEETS)
     found = sheets(results, kind, sites)
+    for sheet, lon, lat in zip(found, *packer.degrees(xy_m(sites)), strict=True):
+        sheet |= {"lon": round(lon, 6), "lat": round(lat, 6)}
     by_id = {sheet["id"]: sheet for sheet in found}
     whose = {"stores": "store", priced_kind(results): "candidate"}.get(kind)
     if len(catchments := results.table(f"revenue_{whose}_catchments")):

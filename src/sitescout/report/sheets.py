@@ -26,8 +26,6 @@ def sheets(results: Results, kind: str, sites: pd.DataFrame) -> list[dict[str, A
         {
             "id": site["id"],
             "place": place(site),
-            "lon": site["lon"],
-            "lat": site["lat"],
             "isScored": "city_rank" in site,
             "warnings": _warnings(site),
             "reasons": reasons(site),

@@ -42,21 +42,21 @@ def surfaces(results: Results) -> dict[str, Surface]:
     by_card = results.summary("shortlist_summary")["rank_by"] == "scorecard"
     density, per_km2 = by_year("cells", "density"), "stores per km²"
     found = [
-        _ranked("Your scorecard", "points", by_year("forecast", "scorecard_score"))
+        ranked("Your scorecard", "points", by_year("forecast", "scorecard_score"))
         if by_card
-        else _ranked("Where such stores tend to open", "score", by_year("forecast", "score")),
-        _two_sided("gap", "Predicted less actual density", per_km2, by_year("cells", "gap")),
+        else ranked("Where such stores tend to open", "score", by_year("forecast", "score")),
+        two_sided("gap", "Predicted less actual density", per_km2, by_year("cells", "gap")),
         _stepped("density", "Density of such stores", per_km2, density, _rising_breaks(density)),
     ]
     if len(results.years) > 1:
         change = results.table("change")
         pairs = [*itertools.pairwise(results.years), (results.years[0], results.year)]
         changes = {f"{a} to {b}": change[f"change_{a}_{b}"].to_numpy() for a, b in pairs}
-        found.append(_two_sided("change", "Change in density", per_km2, changes))
+        found.append(two_sided("change", "Change in density", per_km2, changes))
     return {surface.name: surface for surface in found}
 
 
-def _ranked(title: str, unit: str, values: dict[str, np.ndarray]) -> Surface:
+def ranked(title: str, unit: str, values: dict[str, np.ndarray]) -> Surface:
     """By rank within each year. Tied cells take their worst rank, so a flat map stays pale."""
     classes = {}
     for period, score in values.items():
@@ -86,7 +86,7 @@ def _rising_breaks(values: dict[str, np.ndarray]) -> list[float]:
     return _ladder(values, len(theme.RISING) - 1)
 
 
-def _two_sided(name: str, title: str, unit: str, values: dict[str, np.ndarray]) -> Surface:
+def two_sided(name: str, title: str, unit: str, values: dict[str, np.ndarray]) -> Surface:
     steps = _ladder(values, len(theme.TWO_SIDED) // 2)
     return _stepped(name, title, unit, values, [-step for step in steps[::-1]] + steps)
 

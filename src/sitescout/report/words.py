@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -95,7 +96,7 @@ def label(key: Any) -> str:
     return LABELS.get(key, sentence(str(key)))
 
 
-TEXT_KINDS = {
+TEXT_KINDS: dict[str, Callable[[Any], str]] = {
     "text": str,
     "prose": str,
     "label": label,

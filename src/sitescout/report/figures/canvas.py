@@ -33,7 +33,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "axes.prop_cycle": mpl.cycler(color=theme.SERIES),
+    "axes.prop_cycle": f"cycler(color={theme.SERIES})",
     "grid.color": theme.RULE,
     "grid.linewidth": 0.5,
     "xtick.color": theme.GREY,

@@ -38,7 +38,7 @@ class Atlas:
 
     def outline(self, shapes: Any) -> np.ndarray:
         """All the lines as one, broken by NaN: far faster to draw than a path for each."""
-        parts = shapely.simplify(line_parts(shapes), self.span_m / 1500, False)
+        parts = shapely.simplify(line_parts(shapes), self.span_m / 1500, preserve_topology=False)
         points_m, part = shapely.get_coordinates(parts, return_index=True)
         return np.insert(points_m, np.flatnonzero(np.diff(part)) + 1, np.nan, axis=0).T
 
@@ -139,8 +139,9 @@ class Atlas:
 
 
 def dots(axes: Axes, points_m: np.ndarray, size: float, colour: Any, **options: Any) -> None:
-    options = {"edgecolors": "white", "linewidths": 0.5, "zorder": 4} | options
-    axes.scatter(*points_m.T, size, colour, rasterized=len(points_m) > 200, **options)
+    options = {"edgecolors": "white", "linewidths": 0.5, "zorder": 4, **options}
+    x_m, y_m = points_m.T
+    axes.scatter(x_m, y_m, size, colour, rasterized=len(points_m) > 200, **options)
 
 
 def shortlist_map(atlas: Atlas, score: Surface, sites: pd.DataFrame | None) -> Drawn:
