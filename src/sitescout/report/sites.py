@@ -83,7 +83,7 @@ def _stores(results: Results) -> pd.DataFrame:
 
 
 def _split(sites: pd.DataFrame, standard: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return sites[standard], sites.drop(columns=standard)
+    return sites.reindex(columns=standard), sites.drop(columns=standard, errors="ignore")
 
 
 def _joined(sites: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
