@@ -8,6 +8,7 @@ import rasterio
 from scipy.spatial.distance import pdist
 
 from sitescout.demo.city import IDLE, PLANTED, YEARS
+from sitescout.forecast.capture import capture
 from sitescout.tables import read_json
 from tests.outputs import assert_sound_study
 from tests.running import run_workflow
@@ -60,9 +61,18 @@ def test_the_shortlist_keeps_its_distances_and_infill_does_not(demo):
     np.testing.assert_allclose(picks.nearest_own_m, picks.distance(own), atol=1)
 
 
+def per_cell(table, cells):
+    points = gpd.GeoSeries.from_xy(table.lon, table.lat, crs=4326).to_crs(cells.crs)
+    return np.bincount(cells.sindex.query(points, "within")[1], minlength=len(cells))
+
+
 def test_the_forecast_finds_the_planted_openings(demo):
     table = pd.read_csv(demo / "backtest.csv").query("cells == 'all'").set_index("ranking")
-    assert table.top_5["forecast"] > max(0.2, 1.3 * table.top_5["paper_gap"])
+    cells = gpd.read_parquet(demo / "2022" / "cells.parquet")
+    hosts = pd.read_csv(demo / "synthetic" / "pois_2022.csv").query("category in @PLANTED")
+    opened = pd.read_csv(demo / "openings.csv").query("of == 'target' and event == 'opened'")
+    by_the_truth = capture(per_cell(hosts, cells), per_cell(opened, cells), 0.05)
+    assert table.top_5["forecast"] > max(0.85 * by_the_truth, table.top_5["paper_gap"])
     assert len(pd.read_csv(demo / "candidate_scores.csv").dropna(subset=["rent", "score"])) >= 38
     stores = pd.read_csv(demo / "synthetic" / "stores.csv")
     listed = pd.read_csv(demo / "openings.csv").query("of == 'own' and event == 'opened'")

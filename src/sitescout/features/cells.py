@@ -20,6 +20,7 @@ FEW_POINTS = 30
 RADIUS_FACTORS = {"density": 1, "half": 0.5, "double": 2}
 # The forecast's fixed scales, in cells.
 SCALES_CELLS = {"near": 1, "wide": 3}
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ def _usable_layers(
 ) -> tuple[pd.DataFrame, list[str]]:
     usable, notes = {}, []
     for name, values in (column for table in tables for column in table.items()):
-        if values.nunique() < 2:
+        # Averaging leaves rounding errors on a constant, which scaling would blow up.
+        if not values.max() - values.min() > _ROUNDING * values.abs().max():
             notes.append(f"`{name}` is left out: it doesn't vary over the cells.")
             continue
         if missing := int(values.isna().sum()):
