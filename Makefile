@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run setup test test-full lint format bench lock
+.PHONY: run setup test test-full lint format bench docs lock
 
 run: $(READY)
 	$(BIN)/snakemake --cores $(CORES)
@@ -37,6 +37,9 @@ format: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)
+
+docs: $(READY)
+	$(BIN)/python -m sitescout.config.reference > docs/config.md
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \

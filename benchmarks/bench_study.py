@@ -12,7 +12,7 @@ from benchmarks.measure import ROOT, SHARED, measure_command, print_table
 
 SETTINGS = {
     "sitescout": "{seeds: 50}",
-    "sitescout, the script's forests": "{trees: 100, split_feature_share: 1}",
+    "sitescout, the script's forests": "{trees: 100, split_feature_share: 1, coarse_splits: false}",
 }
 
 

@@ -8,7 +8,7 @@ from sitescout.config.project import NAME_PATTERN
 from sitescout.errors import ERROR_PREFIX, InputError
 from sitescout.plan.code import code_hash
 from sitescout.plan.inputs import LAYER_PREFIX, Plan, open_plan
-from sitescout.plan.resources import NEEDS
+from sitescout.plan.resources import NEEDS, threads_for
 
 ROOT = Path(str(workflow.current_basedir)).parent
 

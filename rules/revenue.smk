@@ -84,7 +84,7 @@ rule train_revenue:
         summary="results/{city}/revenue/summary.json",
         shap="results/{city}/revenue/store_shap.parquet",
         model="results/{city}/revenue/model.joblib",
-    threads: 8
+    threads: lambda wildcards, input: threads_for(input, mb_per_thread=0.15)  # some 150 stores
     resources:
         **needs("revenue"),
     params:

@@ -1,6 +1,5 @@
 # The density study.
 
-from sitescout.plan.resources import threads_for
 from sitescout.plan.study import FOREST_KEYS, scopes, seed_batches
 
 WORK = "results/{city}/{year}/work"
@@ -66,7 +65,7 @@ def standard_each_year(name):
 
 
 def fit_threads(wildcards, input):
-    wanted = threads_for(input)
+    wanted = threads_for(input, mb_per_thread=1)  # about 1,500 cells
     if workflow.remote_exec or workflow.non_local_exec:
         return wanted
     # Two processes of one thread each beat one of two, which share Python's lock.

@@ -49,9 +49,8 @@ NEEDS = {
 }
 
 
-def threads_for(files: Iterable[str]) -> int:
-    """A thread for each MB of features, which is about 1,500 cells."""
-    return min(max(math.ceil(size_mb(files)), 1), MOST_THREADS)
+def threads_for(files: Iterable[str], mb_per_thread: float) -> int:
+    return min(max(math.ceil(size_mb(files) / mb_per_thread), 1), MOST_THREADS)
 
 
 def size_mb(files: Iterable[str | Path]) -> float:
