@@ -98,7 +98,7 @@ def fetch_elements(
     file = folder / f"{what}.osm.pbf"
     with osmium.SimpleWriter(file) as writer:
         merged.apply(writer, simplify=True)
-    return Download([file.name], day)
+    return Download([file.name], day, {"datum": "wgs84"})
 
 
 def _selectors(what: str) -> list[str]:

@@ -46,7 +46,7 @@ def fetch_places(settings: Fetch, year: int, area: shapely.Geometry, folder: Pat
         raise InputError("Overture has no places in this area; check the boundary")
     places = pa.concat_tables(parts, promote_options="permissive")
     pq.write_table(places, folder / FILE, compression="zstd")
-    return Download([FILE], release[:10], notes=[f"Release {release}."])
+    return Download([FILE], release[:10], {"datum": "wgs84"}, [f"Release {release}."])
 
 
 def _read_box(file: pq.ParquetFile, box: tuple[float, float, float, float]) -> list[pa.Table]:
