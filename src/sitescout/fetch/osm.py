@@ -20,10 +20,9 @@ from sitescout.fetch.areas import write_outline
 from sitescout.fetch.http import Busy, Client, is_web_page
 from sitescout.fetch.limits import Pace
 from sitescout.fetch.store import Download
-from sitescout.sources.osm_tags import GROUP_OF, POI_KEYS
+from sitescout.sources.osm_tags import BROAD_KEYS, GROUP_OF, POI_KEYS
 
 # Most objects with these keys are no place, so only the values that are get fetched.
-_BROAD_KEYS = ("railway", "public_transport", "aeroway", "highway", "building")
 NOMINATIM_INTERVAL_S = 1.1
 TILE_DEGREES = 0.25
 # About 250 km square. More would be past Overpass's fair use.
@@ -108,7 +107,7 @@ def _selectors(what: str) -> list[str]:
     tests = []
     for key in POI_KEYS:
         values = "|".join(value for tagged, value in GROUP_OF if tagged == key)
-        tests.append(f'["{key}"~"^({values})$"]' if key in _BROAD_KEYS else f'["{key}"]')
+        tests.append(f'["{key}"~"^({values})$"]' if key in BROAD_KEYS else f'["{key}"]')
     return [kind + test for test in tests for kind in ("nw", 'relation["type"="multipolygon"]')]
 
 

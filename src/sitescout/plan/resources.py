@@ -12,10 +12,10 @@ from pathlib import Path
 MOST_THREADS = 8
 # A first try never asks for more; retries may.
 MOST_MB, MOST_MINUTES = 32_000, 24 * 60
-# What a byte on disk comes to, against a byte of CSV. Extracts are streamed.
-_WEIGHTS = dict.fromkeys([".gz", ".bz2", ".xz", ".zip", ".xlsx", ".ods"], 5.0) | {".pbf": 0.5}
-# Only the city's window of a raster is read.
-_MOST_RASTER_MB = 200
+# What a byte on disk comes to, against a byte of CSV.
+_WEIGHTS = dict.fromkeys([".gz", ".bz2", ".xz", ".zip", ".xlsx", ".ods", ".pbf"], 5.0)
+# Of these only the city's part is held, however large the file.
+_CLIPPED, _MOST_CLIPPED_MB = (".tif", ".tiff", ".pbf"), 200
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Need:
 
 
 NEEDS = {
-    "read": Need(800, 12, 5, 0.02),
+    "read": Need(800, 12, 5, 0.1),
     "density": Need(700, 15, 5, 0.05),
     "layer": Need(900, 30, 5, 0.2),
     "forests": Need(600, 25, 5, 1.5),
@@ -62,8 +62,9 @@ def size_mb(files: Iterable[str | Path]) -> float:
         elif path.is_file() and path.parts[2:3] == ("fetched",) and path.parts[0] == "results":
             total_mb += size_mb(_snapshot_files(path))
         elif path.is_file():
-            file_mb = path.stat().st_size / 1e6 * _WEIGHTS.get(path.suffix.lower(), 1)
-            total_mb += min(file_mb, _MOST_RASTER_MB) if ".tif" in path.suffix else file_mb
+            suffix = path.suffix.lower()
+            file_mb = path.stat().st_size / 1e6 * _WEIGHTS.get(suffix, 1)
+            total_mb += min(file_mb, _MOST_CLIPPED_MB) if suffix in _CLIPPED else file_mb
     return total_mb
 
 
