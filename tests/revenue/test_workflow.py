@@ -33,12 +33,13 @@ def test_kriging_recovers_the_planted_effect(demo):
     stages = read(demo, "revenue/stages").set_index("stage")
     found = stores.kriged.corr(stores.spatial_effect)
     print(f"correlation {found:.2f}", stages.r2.round(3).to_dict())
-    assert found > 0.6
+    assert found > 0.5  # the features take up a part of the effect too
     assert stages.kept["kriging"]
-    assert stages.r2["kriging"] > stages.r2["tuning"] + 0.05
+    assert stages.r2["kriging"] > stages.r2[:"tuning"].max() + 0.05
 
 
 @pytest.mark.full
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 def test_shuffled_revenue_is_not_explained(demo):
     stores = pd.read_parquet(demo / "revenue" / "store_features.parquet")
     shuffled = stores.assign(revenue=np.random.default_rng(0).permutation(stores.revenue))

@@ -37,7 +37,10 @@ def lasso(features: np.ndarray, target: np.ndarray, address: np.ndarray, seed: i
     """The path, and its alpha by cross-validation. Features and target are centred."""
     largest = np.max(np.abs(features.T @ target), initial=1e-9) / len(target)
     # Just above the point where the first feature enters, so that the path starts empty.
-    alphas = largest * np.geomspace(1.001, 0.01, ALPHAS)
+    # With few rows it ends early, as the rest only fits noise, and is slow to converge.
+    alphas = largest * np.geomspace(
+        1.001, 0.01 if len(target) > 4 * features.shape[1] else 0.05, ALPHAS
+    )
     errors = []
     for train, test in fold_rows(assign_folds(address, LASSO_FOLDS, seed)):
         predicted = _path(features[train], target[train], alphas) @ features[test].T
