@@ -63,7 +63,7 @@ def test_the_workbook_holds_the_results_as_numbers_and_is_called_synthetic(demo)
         ("verification", "verification.csv", "success_rate"),
         ("revenue_stages", "revenue/stages.csv", "r2"),
     ]:
-        found = pd.read_excel(demo / "tables.xlsx", sheet, header=HEADER_ROW)
+        found = pd.read_excel(demo / "tables.xlsx", sheet, header=HEADER_ROW, engine="openpyxl")
         np.testing.assert_allclose(found[column], pd.read_csv(demo / file)[column])
 
 
@@ -88,8 +88,8 @@ def test_the_headline_gives_the_top_sites_and_both_verdicts(demo):
     best = pd.read_csv(demo / "shortlist.csv").iloc[0]
     assert f"({best.lat:.5f}, {best.lon:.5f})" in text and "SYNTHETIC" in text
     assert "tend to open, not by what they earn" in text
-    assert read_json(demo / "verdict.json")["text"] in text.replace("- ", "-")
-    assert "Revenue: " in text
+    assert read_json(demo / "verdict.json")["text"] in text
+    assert "Revenue: " in text and max(map(len, headline(demo).splitlines())) <= 110
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_the_headline_gives_the_top_sites_and_both_verdicts(demo):
 )
 def test_the_verdicts_title_can_come_out_against_us(results, tmp_path, verdict, level, title):
     write_json(verdict | {"text": ""}, tmp_path / "verdict.json")
-    results.files["verdict"] = tmp_path / "verdict.json"
+    results.files["verdict"] = str(tmp_path / "verdict.json")
     found = forecast_verdict(results)
     assert found.level == level and title in found.title
     lead = answer(results, site_lists(results), 5)["lead"][0]

@@ -62,7 +62,7 @@ def results(tmp_path_factory):
 
 
 CITIES = {
-    "priced": ("Of the shortlist", "They need two or more years"),
+    "priced": ("Of the shortlist, site S", "They need two or more years"),
     "offers": ("No site meets the shortlist's constraints", "They need stores with a revenue"),
     "noise": ("no site is ranked by revenue", "They need boundary and pois and target"),
     "北京": ("no candidates were given", "It needs candidates"),

@@ -105,7 +105,7 @@ def _lead(results: Results, lists: dict[str, pd.DataFrame]) -> list[str]:
         lead.append("No site meets the shortlist's constraints.")
     if priced in lists and ranks_by_revenue(results):
         best = rows(lists[priced].sort_values("net", ascending=False, kind="stable").head(1))[0]
-        name = best.get("name", f"site {best['id']}")
+        name = f"{best['id']} ({best['name']})" if "name" in best else f"site {best['id']}"
         among = "your candidates" if priced == "candidates" else "the shortlist"
         lead.append(
             f"Of {among}, {name} would add most: about "
@@ -157,9 +157,8 @@ def _doubt(site: Row) -> str:
 def _surprises(results: Results, stores: pd.DataFrame, count: int) -> list[dict[str, Any]]:
     """With no site to rank, the stores most worth a look."""
     lists = []
-    for side in ("below", "above"):
-        odd = stores[stores["performance"].fillna("") == f"far {side}"]
-        odd = odd.sort_values("surprise", key=abs, ascending=False, kind="stable")
+    for side, sign in {"below": -1, "above": 1}.items():
+        odd = stores[sign * stores["surprise"] > 0]
         picks = [
             {
                 "row": int(row),
@@ -170,12 +169,13 @@ def _surprises(results: Results, stores: pd.DataFrame, count: int) -> list[dict[
                     f"Expected {money(site['predicted'], results.currency)}, "
                     + interval(site, results)
                 ],
+                "doubt": site.get("performance", ""),
                 "lon": site["lon"],
                 "lat": site["lat"],
             }
             for row, site in zip(odd.index, rows(odd.head(count)), strict=False)
         ]
-        title, order = f"Stores far {side} expectation", "The most surprising first."
+        title, order = f"Stores {side} expectation", "The furthest first."
         if picks:
             lists.append(
                 {"kind": "stores", "title": title, "order": order, "of": len(odd), "sites": picks}

@@ -119,8 +119,8 @@ def _site_tables(results: Results, lists: dict[str, pd.DataFrame]) -> list[Table
         "candidates": "The sites that you listed.",
         "infill": f"Cells that score well, but within {spacing_m:,.0f} m of one of your stores.",
         "white_space": "Cells whose surroundings support clearly more stores than they hold.",
-        "stores": "Each expectation comes from a model that did not see the store. Surprise is in "
-        "standard deviations."
+        "stores": "The most surprising first. Each expectation comes from a model that did not see "
+        "the store. Surprise is in standard deviations."
         if results.has_revenue
         else "Your own chain.",
     }
@@ -199,6 +199,7 @@ def _backtest_tables(results: Results) -> list[Table]:
         table("backtest", "Every ranking, on stores of this kind", caption, BACKTEST),
         table("backtest_own", "Every ranking, on your own openings", caption, BACKTEST),
         table("gain_curves", "Gain curves", "The share of openings in each top percent of cells."),
+        table("gain_curves_own", "Gain curves, on your own openings", ""),
         table("openings", "Openings and closures", "Between consecutive years."),
     ]
 

@@ -54,7 +54,7 @@ def _layers(results: Results, lists: dict[str, pd.DataFrame]) -> Iterator[tuple[
     for kind, sites in lists.items():
         yield kind, _as_points(sites)
     for whose in ("store", "candidate"):
-        yield f"{whose}_catchments", results.table(f"revenue_{whose}_catchments")
+        yield f"{whose}_catchments", results.shapes(f"revenue_{whose}_catchments")
     yield "competitors", _as_points(results.points("rivals", results.year))
     if results.has_boundary:
         yield "boundary", pd.DataFrame({"name": [results.title], "geometry": results.area.boundary})
@@ -71,7 +71,7 @@ def _layers(results: Results, lists: dict[str, pd.DataFrame]) -> Iterator[tuple[
         yield "openings", events.assign(geometry=shapely.points(points_m))
     for year in results.years:
         yield f"target_{year}", _as_points(results.target_stores(year))
-        cells, scores = results.table("cells", year), results.table("forecast", year)
+        cells, scores = results.shapes("cells", year), results.shapes("forecast", year)
         yield f"cells_{year}", cells.join(scores.drop(columns=cells.columns, errors="ignore"))
     if len(results.years) > 1:
-        yield "change", results.table("change")
+        yield "change", results.shapes("change")

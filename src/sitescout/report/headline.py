@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from textwrap import fill
+from textwrap import wrap
 
 ANSWER_FILE = "answer.json"
 _WIDTH = 100
@@ -12,7 +12,7 @@ def headline(city_folder: str | Path) -> str:
     """The top sites and the verdicts of a finished city."""
     answer = json.loads(Path(city_folder, ANSWER_FILE).read_bytes())
     lines = [answer["title"] + " [SYNTHETIC DATA]" * answer["synthetic"]]
-    lines += [fill(text, _WIDTH) for text in answer["lead"]]
+    lines += [line for text in answer["lead"] for line in wrap(text, _WIDTH)]
     for picks in answer["picks"]:
         lines += ["", f"{picks['title']}. {picks['order']}"]
         for site in picks["sites"]:
@@ -22,6 +22,6 @@ def headline(city_folder: str | Path) -> str:
             lines += [f"       {text}" for text in site["why"][:1]]
     for verdict in answer["verdicts"]:
         lines += ["", f"{verdict['about']}: {verdict['title']}."]
-        lines.append(fill(verdict["text"], _WIDTH, initial_indent="  ", subsequent_indent="  "))
+        lines += [f"  {line}" for line in wrap(verdict["text"], _WIDTH - 2, break_on_hyphens=False)]
     # A name from a user's file must not steer the terminal.
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)

@@ -49,14 +49,24 @@ class Results:
     def has_revenue(self) -> bool:
         return "revenue_summary" in self.files
 
+    def _path(self, key: str, year: int | None) -> str | None:
+        return self.files.get(f"{key}_{year}" if year else key)
+
     def table(self, key: str, year: int | None = None) -> pd.DataFrame:
-        """A CSV or Parquet result, with any geometry as shapes; empty if the city has none."""
-        key = f"{key}_{year}" if year else key
-        if key not in self._tables:
-            self._tables[key] = (
-                _read(Path(self.files[key])) if key in self.files else pd.DataFrame()
-            )
-        return self._tables[key].copy(deep=False)
+        """A CSV or Parquet result; empty if the city has none."""
+        if not (path := self._path(key, year)):
+            return pd.DataFrame()
+        if path not in self._tables:
+            is_csv = path.endswith(".csv")
+            self._tables[path] = read_csv(path, TEXT_COLUMNS) if is_csv else pd.read_parquet(path)
+        return self._tables[path].copy(deep=False)
+
+    def shapes(self, key: str, year: int | None = None) -> pd.DataFrame:
+        """A GeoParquet result. It isn't kept, as a year's cells may be many."""
+        return _read_shapes(path) if (path := self._path(key, year)) else pd.DataFrame()
+
+    def per_cell(self, column: str, key: str, year: int | None = None) -> np.ndarray:
+        return pd.read_parquet(self._path(key, year), columns=[column])[column].to_numpy()
 
     def each_year(self, key: str) -> pd.DataFrame:
         """The years' tables as one, the latest first."""
@@ -65,14 +75,12 @@ class Results:
         return pd.concat(filled, names=["year"]).reset_index(level=0) if filled else pd.DataFrame()
 
     def summary(self, key: str, year: int | None = None) -> dict[str, Any]:
-        key = f"{key}_{year}" if year else key
-        return read_json(self.files[key]) if key in self.files else {}
+        return read_json(path) if (path := self._path(key, year)) else {}
 
     def points(self, key: str, year: int | None = None) -> pd.DataFrame:
-        key = f"{key}_{year}" if year else key
-        if key not in self.files:
-            return pd.DataFrame({"name": pd.Series(dtype=str), "x_m": [], "y_m": []})
-        return read_points(self.files[key])
+        if path := self._path(key, year):
+            return read_points(path)
+        return pd.DataFrame({"name": pd.Series(dtype=str), "x_m": [], "y_m": []})
 
     def target_stores(self, year: int) -> pd.DataFrame:
         return read_points(Path(self.files[f"features_{year}"], STORES_FOLDER))
@@ -94,7 +102,7 @@ class Results:
         """`is_main` and `geometry`."""
         if "input_roads" not in self.files:
             return pd.DataFrame({"is_main": np.empty(0, bool), "geometry": np.empty(0, object)})
-        return _read(Path(self.files["input_roads"], VECTOR), ["is_main", "geometry"])
+        return _read_shapes(Path(self.files["input_roads"], VECTOR), ["is_main", "geometry"])
 
     @cached_property
     def credits(self) -> str:
@@ -106,10 +114,6 @@ class Results:
         return np.column_stack(transformer.transform(*np.atleast_1d(lon, lat)))
 
 
-def _read(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
-    if path.suffix == ".csv":
-        return read_csv(path, TEXT_COLUMNS)
+def _read_shapes(path: str | Path, columns: list[str] | None = None) -> pd.DataFrame:
     table = pd.read_parquet(path, columns=columns)
-    if "geometry" in table:
-        table["geometry"] = shapely.from_wkb(table["geometry"].to_numpy())
-    return table
+    return table.assign(geometry=shapely.from_wkb(table["geometry"].to_numpy()))

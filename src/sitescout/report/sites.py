@@ -21,7 +21,7 @@ KINDS = {
 
 
 def site_lists(results: Results) -> dict[str, pd.DataFrame]:
-    """A table per kind, the best first. Each has `id`, `name`, `lon`, `lat`, `x_m` and `y_m`."""
+    """A table per kind, the most notable first. Each has `id`, `name` and its position."""
     lists = {
         "shortlist": results.table("shortlist"),
         "candidates": _candidates(results),
@@ -30,7 +30,9 @@ def site_lists(results: Results) -> dict[str, pd.DataFrame]:
         "stores": _stores(results),
     }
     if len(lists["shortlist"]) and priced_kind(results) == "shortlist":
-        lists["shortlist"] = _joined(lists["shortlist"], results.table("revenue_candidates"))
+        # Its `name` there is only the zone.
+        priced = results.table("revenue_candidates").drop(columns="name")
+        lists["shortlist"] = _joined(lists["shortlist"], priced)
     lists = {kind: _placed(sites, results) for kind, sites in lists.items() if len(sites)}
     for kind in lists.keys() & {"shortlist", "infill", "white_space"}:
         lists[kind]["near"] = _landmarks(lists[kind], results)
@@ -62,6 +64,8 @@ def _candidates(results: Results) -> pd.DataFrame:
         ]
         sites = _joined(sites, table.drop(columns=copies, errors="ignore"))
     sites = sites.join(own.add_prefix(OWN))
+    if "score" in sites and sites["score"].isna().all():
+        sites = sites.drop(columns="score")
     by = "net" if ranks_by_revenue(results) else "score"
     if by not in sites:
         return sites.drop(columns="rank", errors="ignore")
@@ -78,6 +82,8 @@ def _stores(results: Results) -> pd.DataFrame:
     standard = ["id", "name", "chain", "opened", "closed", *XY]
     stores, own = _split(stores[is_shown].drop(columns=["revenue", "months"]), standard)
     stores = _joined(stores, results.table("revenue_stores")).join(own.add_prefix(OWN))
+    if results.has_revenue:
+        stores = stores.sort_values("surprise", key=abs, ascending=False, kind="stable")
     left_out = results.table("revenue_left_out")
     return _joined(stores, left_out[["id", "reason"]]) if len(left_out) else stores
 

@@ -37,7 +37,7 @@ def surfaces(results: Results) -> dict[str, Surface]:
         return {}
 
     def by_year(key: str, column: str) -> dict[str, np.ndarray]:
-        return {str(y): results.table(key, y)[column].to_numpy(float) for y in results.years}
+        return {str(y): results.per_cell(column, key, y) for y in results.years}
 
     by_card = results.summary("shortlist_summary")["rank_by"] == "scorecard"
     density, per_km2 = by_year("cells", "density"), "stores per km²"
@@ -46,12 +46,17 @@ def surfaces(results: Results) -> dict[str, Surface]:
         if by_card
         else ranked("Where such stores tend to open", "score", by_year("forecast", "score")),
         two_sided("gap", "Predicted less actual density", per_km2, by_year("cells", "gap")),
-        _stepped("density", "Density of such stores", per_km2, density, _rising_breaks(density)),
+        _stepped(
+            "density",
+            "Density of such stores",
+            per_km2,
+            density,
+            _ladder(density, len(theme.RISING) - 1),
+        ),
     ]
     if len(results.years) > 1:
-        change = results.table("change")
         pairs = [*itertools.pairwise(results.years), (results.years[0], results.year)]
-        changes = {f"{a} to {b}": change[f"change_{a}_{b}"].to_numpy() for a, b in pairs}
+        changes = {f"{a} to {b}": results.per_cell(f"change_{a}_{b}", "change") for a, b in pairs}
         found.append(two_sided("change", "Change in density", per_km2, changes))
     return {surface.name: surface for surface in found}
 
@@ -80,10 +85,6 @@ def _ladder(values: dict[str, np.ndarray], rungs: int) -> list[float]:
     while len(steps) < rungs:
         steps.append(round_step(steps[-1] / 2.2))
     return steps[::-1]
-
-
-def _rising_breaks(values: dict[str, np.ndarray]) -> list[float]:
-    return _ladder(values, len(theme.RISING) - 1)
 
 
 def two_sided(name: str, title: str, unit: str, values: dict[str, np.ndarray]) -> Surface:

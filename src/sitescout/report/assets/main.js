@@ -4,6 +4,8 @@ const drawer = byId("sheet");
 let opener;
 
 function openSite(kind, row, from = opener) {
+  // Of a very long list, only the first sites have a sheet.
+  if (!data.sites[kind][row]) return;
   opener = from;
   const actions = [button("Print", () => print()), button("Close", closeSite)];
   drawer.replaceChildren(makeSheet(kind, row, openSite, actions));

@@ -14,12 +14,12 @@ function makeMap(openSite) {
   });
   map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
   const everything = data.grid ? data.bounds : Object.values(data.sites).flat().map(({ lat, lon }) => [lat, lon]);
-  const fit = () => map.fitBounds(everything, { padding: [12, 12], animate: false });
+  const fit = () => map.fitBounds(everything, { padding: data.grid ? [12, 12] : [36, 36], animate: false });
   /** The whole area, unless the first list's pins would then hide each other. */
   function start() {
     fit();
-    const first = (listed[0] === "stores" ? [] : data.sites[listed[0]] ?? []).map(({ lat, lon }) => [lat, lon]);
-    if (first.length < 2) return;
+    const first = (data.sites[listed[0]] ?? []).map(({ lat, lon }) => [lat, lon]);
+    if (first.length < 2 || !data.grid) return;
     const zoom = Math.min(map.getBoundsZoom(first) - 1.25, map.getZoom() + 2);
     if (zoom > map.getZoom() + 0.5) map.setView(L.latLngBounds(first).getCenter(), zoom, { animate: false });
   }

@@ -157,7 +157,7 @@ def study_maps(atlas: Atlas, surfaces: dict[str, Surface]) -> Iterator[Drawn]:
     results, density = atlas.results, surfaces["density"]
     for year in dict.fromkeys([results.years[0], results.year]):
         yield _ring_map(atlas, density, year)
-    if "in_road_buffer" in results.table("cells", results.year):
+    if "road_buffer" in results.table("metrics", results.year)["scope"].tolist():
         yield _road_buffer_map(atlas)
     yield _zone_map(atlas, density)
     figure, _ = atlas.surface(surfaces["gap"])
@@ -192,7 +192,7 @@ def _ring_map(atlas: Atlas, density: Surface, year: int) -> Drawn:
 
 def _road_buffer_map(atlas: Atlas) -> Drawn:
     results = atlas.results
-    in_buffer = results.table("cells", results.year)["in_road_buffer"].to_numpy()
+    in_buffer = results.per_cell("in_road_buffer", "cells", results.year)
     figure, axes = atlas.blank()
     atlas.fill(axes, in_buffer, [theme.PAPER, theme.RISING[3]])
     dots(axes, xy_m(results.target_stores(results.year)), 2, theme.INK, linewidths=0, zorder=2.5)
