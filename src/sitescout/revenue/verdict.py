@@ -55,7 +55,7 @@ def verdict(result: Contest, scores: dict[str, float], *, chains: int) -> str:
         )
     within = " within chains" if chains > 1 else ""
     return (
-        f"The model beats {baseline} on held-out stores, in all {result.repeats} cross-validation "
-        f"passes. Its error in log revenue is {scores['error_cut']:.0%} lower, it explains "
+        f"The model beats {baseline} on held-out stores, in every cross-validation pass. "
+        f"Its error in log revenue is {scores['error_cut']:.0%} lower, it explains "
         f"{max(scores['within_chain_r2'], 0):.0%} of the variation{within}, and {errors}."
     )
