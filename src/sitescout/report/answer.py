@@ -129,6 +129,8 @@ def _picks(results: Results, kind: str, sites: pd.DataFrame, count: int) -> dict
         order = "By your own weights, not by what a store would earn."
     else:
         order = "By where such stores tend to open, not by what they earn."
+    if kind == "shortlist" and (limits := results.summary("shortlist_summary"))["own_stores"]:
+        order += f" Cells within {limits['spacing_m']:,.0f} m of your stores are passed over."
     picks = []
     for row, site in enumerate(rows(sites.head(count))):
         pick = {"row": row, "id": site["id"], "place": place(site), "why": reasons(site)}

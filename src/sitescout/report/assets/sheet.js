@@ -66,7 +66,7 @@ function waterfall({ shap, revenue }) {
     return h("span", { className: "track" }, h("i", { style: { left, width, background } }));
   };
   const rows = shap.map(([label, value, amount, text], i) => [
-    h("span", {}, label, " ", value && h("span", { className: "quiet" }, `= ${value}`)),
+    h("span", {}, label, " ", value && h("span", { className: "quiet" }, `=\u00a0${value}`)),
     bar(spans[i], colour(i === 0 ? "ink" : amount > 0 ? "above" : "below")),
     h("span", {}, text),
   ]);

@@ -9,9 +9,10 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from noto_cjk_sans_otc import FONT_PATH
 
 from sitescout.report import theme, words
@@ -83,6 +84,12 @@ def row_chart(names: Sequence[str], **labels: Any) -> tuple[Figure, Axes, np.nda
 
 def legend_below(figure: Figure, handles: Iterable[Any], columns: int = 3, **options: Any) -> None:
     figure.legend(handles=list(handles), loc="outside lower center", ncols=columns, **options)
+
+
+def percent_scale(axis: Axis, whole: float = 1) -> None:
+    """With no step of 2.5%, which whole percents would mislabel."""
+    axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value / whole:.3g}%"))
 
 
 def log_scale(axes: Axes, which: str) -> None:

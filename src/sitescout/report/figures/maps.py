@@ -126,7 +126,8 @@ class Atlas:
         taken: list[shapely.Polygon] = []
         for (x_m, y_m), name in zip(points_m[:MAX_LABELS], names, strict=False):
             width_m = self.span_m * (0.016 * min(len(name), 20) + 0.015)
-            for right, up in itertools.product((1, -1), repeat=2):
+            across = (1, -1) if x_m + width_m < self.bounds_m[2] else (-1,)
+            for right, up in itertools.product(across, (1, -1)):
                 room = shapely.box(x_m, y_m, x_m + right * width_m, y_m + up * 0.04 * self.span_m)
                 if not (shapely.area(shapely.intersection(room, taken)) > 0).any():
                     sides = {

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from sitescout.report import theme, words
 from sitescout.report.figures.canvas import (
@@ -16,6 +16,7 @@ from sitescout.report.figures.canvas import (
     chart,
     legend_below,
     log_scale,
+    percent_scale,
     row_chart,
     tidy,
 )
@@ -79,7 +80,7 @@ def _predicted_actual(results: Results, stores: pd.DataFrame) -> Chart:
 
 
 def _shap_summary(results: Results, shap: pd.DataFrame) -> Chart | None:
-    shap = shap[shap["kind"].isin(["chain", "feature", "kriged"])]
+    shap = shap[shap["kind"].isin(["feature", "kriged"])]
     size = shap["shap"].abs().groupby(shap["term"]).mean()
     terms = size[size > 1e-9].nlargest(MAX_FEATURES).index
     if terms.empty:
@@ -109,7 +110,7 @@ def _shap_summary(results: Results, shap: pd.DataFrame) -> Chart | None:
     bar.set_ticks([0, 1], labels=["low", "high"])
     caption = (
         "A dot per store, coloured by the feature's value. An effect of +0.1 raises revenue by "
-        "about 10%. These are associations, not causes."
+        "about 10%. These are associations, not causes. The chain's own effect is left out."
     )
     return "SHAP summary", caption, figure
 
@@ -119,7 +120,7 @@ def _importances(results: Results, table: pd.DataFrame) -> Chart:
     figure, axes, rows = row_chart(_names(table["feature"]), xlabel="Share of impurity removed")
     axes.barh(rows - 0.2, table["impurity"], 0.4, label="Random forest")
     axes.barh(rows + 0.2, table["boosting_impurity"], 0.4, label="Gradient boosting")
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    percent_scale(axes.xaxis)
     axes.legend(loc="lower right")
     return "Importances", "What the trees split on, to predict what the chain mean leaves.", figure
 
@@ -177,7 +178,7 @@ def _stability(results: Results, selection: pd.DataFrame) -> Chart:
     axes.barh(rows, table["stability_share"], 0.7, color=colours)
     threshold = results.summary("revenue_summary")["stability_threshold"]
     axes.axvline(threshold, color=theme.INK, linestyle=":", linewidth=1)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    percent_scale(axes.xaxis)
     caption = (
         f"How often LASSO picks each feature on random halves of the stores. "
         f"{selection['stability'].sum()} of {len(selection)} reach the threshold."

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import PercentFormatter
 
 from sitescout.report import theme, words
-from sitescout.report.figures.canvas import Drawn, chart, legend_below, row_chart
+from sitescout.report.figures.canvas import Drawn, chart, legend_below, percent_scale, row_chart
 from sitescout.report.results import Results
 
 MAX_ROWS, GAIN_PERCENT = 25, 30
@@ -52,8 +51,8 @@ def gain_curves(results: Results) -> Iterator[Drawn]:
         chance = axes.plot(gain.index, gain.index / 100, ":", color=theme.MUTED, label="Chance")
         others[0].set_label("Other simple rules" if best else "Simple rules")
         axes.set(xlim=(0, GAIN_PERCENT), ylim=(0, None))
-        axes.xaxis.set_major_formatter(PercentFormatter(decimals=0))
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        percent_scale(axes.xaxis, 100)
+        percent_scale(axes.yaxis)
         legend_below(figure, [*lines, others[0], *chance])
         caption = (
             f"{words.counted(openings, 'opening')}, each against rankings made from the snapshot "
@@ -82,7 +81,7 @@ def _cumulative(bands: pd.DataFrame, unit_m: float, xlabel: str) -> Any:
         points = np.append(0, one["to_m"] / unit_m), np.append(0, one["cumulative_share"])
         axes.plot(*points, marker="o", markersize=2.5, linewidth=1.3, label=str(year))
     axes.set(xlim=(0, None), ylim=(0, 1.03))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    percent_scale(axes.yaxis)
     axes.grid(axis="y")
     axes.legend(loc="lower right")
     return figure
@@ -96,7 +95,7 @@ def _importances(results: Results) -> Drawn:
     )
     before = axes.barh(rows - 0.2, table["before"], 0.4, color=theme.GREY, label="Before pruning")
     after = axes.barh(rows + 0.2, table["after_all"], 0.4, color=theme.BLUE, label="After pruning")
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    percent_scale(axes.xaxis)
     axes.legend(handles=[before, after], loc="lower right")
     caption = f"Pruning kept {every['kept'].sum()} of {words.counted(len(every), 'feature')}."
     caption += f" These are the first {MAX_ROWS}." * (len(every) > MAX_ROWS)
