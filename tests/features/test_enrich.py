@@ -135,7 +135,7 @@ def test_raster_gaps_are_not_zero(tmp_path, kind, expected):
 def tracts(tmp_path):
     table = {"spend": [100, 60, None], "income": [10, 40, None], "homes": [3, 1, 5]}
     shapes = boxes((0, 0, 200, 100), (200, 0, 400, 100), (400, 0, 600, 100))
-    write_shapes(table.assign(geometry=shapes), CRS, tmp_path / "tracts")
+    write_shapes(pd.DataFrame(table).assign(geometry=shapes), CRS, tmp_path / "tracts")
     return tmp_path / "tracts"
 
 
