@@ -16,6 +16,7 @@ $(READY): envs/requirements.lock pyproject.toml
 	$(BIN)/python -m pip install --quiet "$$(grep '^uv==' envs/requirements.lock)"
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 		--requirement envs/requirements.lock --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 test: $(READY)

@@ -14,7 +14,6 @@ from tests.running import ROOT, run_command, write_config
 pytestmark = pytest.mark.full
 
 UV = Path(sys.executable).with_name("uv")
-SOURCES = ["src", "rules", "scripts", "config", "profiles", "Snakefile", "pyproject.toml", "README.md", "LICENSE"]
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +21,7 @@ def repository(tmp_path_factory):
     """A repository of the working tree, so that edits are tested before they are committed."""
     folder = tmp_path_factory.mktemp("repository")
     for file in run_command(
-        ["git", "ls-files", "-co", "--exclude-standard", *SOURCES], cwd=ROOT
+        ["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT
     ).output.splitlines():
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / file, folder / file)
@@ -42,7 +41,7 @@ def test_an_installed_copy_writes_the_demos_report(repository, tmp_path, origin)
     venv, project = tmp_path / "venv", tmp_path / "my project"
     run_command([UV, "venv", "--python", sys.executable, venv])
     pinned = ["--constraint", ROOT / "envs" / "requirements.lock"]
-    run_command([UV, "pip", "install", "--python", venv, *pinned, package])
+    run_command([UV, "pip", "install", "--compile-bytecode", "--python", venv, *pinned, package])
     project.mkdir()
     command = venv / "bin" / "sitescout"
     run_command([command, "init", "--demo"], cwd=project)

@@ -25,8 +25,8 @@ _BOUNDS = {"gt": "over {:,}", "ge": "from {:,}", "lt": "under {:,}", "le": "up t
 
 
 def reference() -> str:
-    sections = dict.fromkeys(_sections(Project))
-    return "\n".join([INTRODUCTION, *map(_table, [*sections, Source])])
+    tables = map(_table, dict.fromkeys(_sections(Project)))
+    return "\n".join([INTRODUCTION, *tables, _table(Source)])
 
 
 def _sections(section: type[BaseModel]) -> Iterator[type[BaseModel]]:

@@ -87,7 +87,9 @@ def _points(xy_m: np.ndarray, **columns: object) -> pd.DataFrame:
     return pd.DataFrame(xy_m, columns=XY).assign(**columns)
 
 
-def _cafes(rng: np.random.Generator, hosts_m: np.ndarray, boundary: shapely.Polygon) -> pd.DataFrame:
+def _cafes(
+    rng: np.random.Generator, hosts_m: np.ndarray, boundary: shapely.Polygon
+) -> pd.DataFrame:
     """A café near every so many offices and shops, counted off street by street."""
     number = np.arange(CAFES + OPENINGS)
     along_streets = np.lexsort([hosts_m[:, 0], hosts_m[:, 1] // 400])

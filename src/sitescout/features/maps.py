@@ -20,7 +20,7 @@ def write_cell_map(table: pd.DataFrame, grid: Grid, crs: pyproj.CRS, path: str |
 def lon_lat(xy_m: np.ndarray, crs: pyproj.CRS) -> dict[str, np.ndarray]:
     """WGS84 `lon` and `lat` columns, to about 10 cm."""
     lon, lat = pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform(*xy_m.T)
-    return {"lon": np.round(lon, 6), "lat": np.round(lat, 6)}
+    return {"lon": np.asarray(lon).round(6), "lat": np.asarray(lat).round(6)}
 
 
 def with_zone_position(table: pd.DataFrame, shapes: pd.Series, crs: pyproj.CRS) -> pd.DataFrame:

@@ -29,8 +29,10 @@ def strongest_reasons(
         chosen = np.where(totals[rows[:, None], order] > 0, lead[rows[:, None], order], -1)
         for column in np.unique(chosen[chosen >= 0]):
             row, place = np.nonzero(chosen == column)
-            key = terms.columns[column]
-            reasons[row, place] = _words(*key, values[key], row, cells, road_m)
+            feature, measure = terms.columns[column]
+            reasons[row, place] = _words(
+                feature, measure, values[feature, measure], row, cells, road_m
+            )
     return pd.DataFrame(reasons, columns=[f"reason_{n + 1}" for n in range(REASONS)])
 
 

@@ -55,9 +55,9 @@ def score_cells(
         penalty = choose_penalty(known, stores, block[train])
         model = fit_poisson(known, stores, penalty)
         expected[test], terms[test] = model.predict(features[test]), model.terms(features[test])
+        unclipped = (features - model.means) / model.spreads
         distance[test] = flags.distance_to_known(
-            *((rows - model.means) / model.spreads for rows in (known, features[test])),
-            weight=model.predict(known),
+            unclipped[train], unclipped[test], weight=model.predict(known)
         )
         # The Bayesian bootstrap, by block: the same fit had other parts of town weighed more.
         for draw, weight in enumerate(weights[:, train]):

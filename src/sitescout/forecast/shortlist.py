@@ -16,7 +16,8 @@ def best_cells(
     """The best cells that keep their distance from each other, in order."""
     score, centres_m = market.scores["score"].to_numpy(), market.grid.centres_m
     left = np.flatnonzero(among)
-    left, picks = left[np.argsort(-score[left], kind="stable")], []
+    left = left[np.argsort(-score[left], kind="stable")]
+    picks: list[int] = []
     while len(left) and len(picks) < count:
         pick, left = left[0], left[1:]
         picks.append(pick)

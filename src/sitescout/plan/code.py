@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 @cache
 def _imported_files(file: Path) -> frozenset[Path]:
     """The package's modules that a file imports, inside functions too."""
-    names = set()
+    names: set[str] = set()
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)

@@ -36,7 +36,8 @@ def radius_sensitivity(
 
     `everywhere` and `advised` are block predictions: on all cells, and on those that advice uses.
     """
-    rows, usual = [], set()
+    rows = []
+    usual: set[str] = set()
     for measure, factor in RADIUS_FACTORS.items():
         column, actual = "rf" if measure == "density" else measure, cells.target_per_km2(measure)
         best = rank_zones(zones, actual, advised[column].to_numpy())["zone"].head(top).tolist()

@@ -38,7 +38,7 @@ def zone_density(
     groups = {"all zones": np.ones(len(types), bool)}
     groups |= {f"type: {name}": types == name for name in sorted(set(types) - {""})}
     stores = shapely.STRtree(shapely.points(stores_xy_m))
-    rows = [("whole area", 0, len(density_per_km2), density_per_km2.mean(), 1.0, 1.0)]
+    rows: list[tuple] = [("whole area", 0, len(density_per_km2), density_per_km2.mean(), 1.0, 1.0)]
     for name, chosen in groups.items():
         cells = chosen @ zones.members > 0
         shapes = zones.table["geometry"].to_numpy()[chosen]
