@@ -1,5 +1,6 @@
 """The frame round every workflow script."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,3 +21,4 @@ def job(city: str = "") -> Iterator[None]:
             yield
     except InputError as error:
         sys.exit(f"{ERROR_PREFIX}{city + ': ' if city else ''}{error}")
+    gc.freeze()  # else leaving Python sweeps every imported library: a sixth of a short job

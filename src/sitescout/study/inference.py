@@ -25,10 +25,10 @@ def ols_tests(
     if len(np.unique(block)) > 1:
         p_block = fit.get_robustcov_results("cluster", groups=block).pvalues
     values = [design.columns, fit.params, fit.bse, fit.pvalues, p_block]
-    whole = {"f": fit.fvalue, "f_p": fit.f_pvalue, "r2": fit.rsquared}
-    return pd.DataFrame(dict(zip(columns, values, strict=True))), whole if design.shape[
-        1
-    ] > 1 else {}
+    terms = pd.DataFrame(dict(zip(columns, values, strict=True)))
+    if design.shape[1] == 1:
+        return terms, {}
+    return terms, {"f": fit.fvalue, "f_p": fit.f_pvalue, "r2": fit.rsquared}
 
 
 def _independent(features: np.ndarray) -> np.ndarray:
