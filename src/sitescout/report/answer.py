@@ -96,7 +96,7 @@ def _lead(results: Results, lists: dict[str, pd.DataFrame]) -> list[str]:
         elif "near" in first:
             where += f", near {first['near']}"
         if results.summary("shortlist_summary")["rank_by"] == "scorecard":
-            lead.append(f"By your scorecard, the best free site is {where}.")
+            lead.append(f"By your scorecard, the best site is {where}.")
         elif forecast_verdict(results).level == UNKNOWN:
             lead.append(f"On an untested ranking, the top site is {where}.")
         else:

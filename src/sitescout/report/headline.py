@@ -14,7 +14,7 @@ def headline(city_folder: str | Path) -> str:
     lines = [answer["title"] + " [SYNTHETIC DATA]" * answer["synthetic"]]
     lines += [line for text in answer["lead"] for line in wrap(text, _WIDTH)]
     for picks in answer["picks"]:
-        lines += ["", f"{picks['title']}. {picks['order']}"]
+        lines += ["", *wrap(f"{picks['title']}. {picks['order']}", _WIDTH)]
         for site in picks["sites"]:
             parts = [f"{site['id']:<4} {site['place']}", f"({site['lat']:.5f}, {site['lon']:.5f})"]
             parts += [site[key] for key in ("figure", "doubt") if site.get(key)]

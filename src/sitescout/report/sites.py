@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from sitescout.features.maps import lon_lat
-from sitescout.features.stores import open_in
+from sitescout.features.stores import not_closed, open_in
 from sitescout.report.results import Results
 from sitescout.standard import XY, xy_m
 
@@ -78,7 +78,7 @@ def _stores(results: Results) -> pd.DataFrame:
         return pd.DataFrame()
     stores = results.points("input_stores")
     # Advice is for today, but a store that has closed since still taught the model.
-    is_shown = stores["closed"].isna() | stores.index.isin(open_in(stores, results.year).index)
+    is_shown = not_closed(stores) | stores.index.isin(open_in(stores, results.year).index)
     standard = ["id", "name", "chain", "opened", "closed", *XY]
     stores, own = _split(stores[is_shown].drop(columns=["revenue", "months"]), standard)
     stores = _joined(stores, results.table("revenue_stores")).join(own.add_prefix(OWN))
