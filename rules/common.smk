@@ -70,5 +70,6 @@ def standard(name):
 
 
 def layers(wildcards):
-    """The standard inputs of the city's layers, in the config's order."""
-    return [standard(LAYER_PREFIX + name)(wildcards) for name in CITIES[wildcards.city].layers]
+    """The standard inputs of the city's layers, in order of name."""
+    names = sorted(CITIES[wildcards.city].layers)
+    return [standard(LAYER_PREFIX + name)(wildcards) for name in names]

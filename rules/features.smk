@@ -9,7 +9,8 @@ def per_cell(name, city, year):
 
 
 def cell_layers(wildcards):
-    names = CITIES[wildcards.city].layers
+    """In order of name: Snakemake sees no change in the order of a job's inputs."""
+    names = sorted(CITIES[wildcards.city].layers)
     return [per_cell(LAYER_PREFIX + name, wildcards.city, wildcards.year) for name in names]
 
 
@@ -19,7 +20,7 @@ def cell_roads(wildcards):
 
 
 def layer_of(wildcards):
-    return CITIES[wildcards.city].layers[wildcards.layer][0]
+    return PLAN.layer(wildcards.city, wildcards.layer, wildcards.edition)
 
 
 def population_of(wildcards):

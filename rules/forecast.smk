@@ -1,6 +1,6 @@
 # Where such stores tend to open, and whether that ranking has worked before.
 
-from sitescout.plan.forecast import earlier_years, input_datums
+from sitescout.plan.forecast import backtest_caveat, earlier_years, input_datums
 
 
 def forecast_files(city):
@@ -27,7 +27,7 @@ def tested_years(wildcards):
 
 
 def tested_layers(wildcards):
-    names = [LAYER_PREFIX + name for name in CITIES[wildcards.city].layers]
+    names = [LAYER_PREFIX + name for name in sorted(CITIES[wildcards.city].layers)]
     return [per_cell(n, wildcards.city, year) for year in tested_years(wildcards) for n in names]
 
 
@@ -141,6 +141,8 @@ rule backtest:
         constraints=settings("forecast", "spacing_m", "near_road_m"),
         blocks=settings("study", "block_cells"),
         has_competitors=lambda wildcards: bool(CITIES[wildcards.city].competitors),
+        has_history=lambda wildcards: CITIES[wildcards.city].has_history,
+        caveat=lambda wildcards: backtest_caveat(CITIES[wildcards.city]),
         datums=lambda wildcards: input_datums(CITIES[wildcards.city]),
         code=code("backtest"),
     script:

@@ -1,6 +1,6 @@
 # What a site would earn, how much of that own stores would lose, and which sites to open.
 
-from sitescout.plan.catchments import description
+from sitescout.plan.catchments import description, sales_year
 from sitescout.plan.forecast import input_datums
 
 REVENUE_TABLES = ["stores", "left_out", "outliers", "stages", "chains"]
@@ -38,7 +38,7 @@ def candidate_site_scores(wildcards):
 
 
 def site_description(wildcards):
-    return description(CITIES[wildcards.city])
+    return description(PLAN, wildcards.city)
 
 
 def revenue_settings(section, *names):
@@ -102,7 +102,7 @@ rule train_revenue:
             "recent_years",
             "seed",
         ),
-        year=lambda wildcards: CITIES[wildcards.city].years[-1],
+        year=lambda wildcards: sales_year(CITIES[wildcards.city]),
         code=code("train_revenue"),
     script:
         "../scripts/train_revenue.py"

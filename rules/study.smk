@@ -188,7 +188,7 @@ rule study_tables:
         ),
         layer_years=lambda w: {
             name: PLAN.edition(w.city, LAYER_PREFIX + name, int(w.year))
-            for name in CITIES[w.city].layers
+            for name in sorted(CITIES[w.city].layers)
         },
         synthetic=lambda wildcards: bool(CITIES[wildcards.city].generate),
         code=code("study_tables"),

@@ -45,11 +45,13 @@ with job(snakemake.wildcards.city):
         return own_events(earlier, later, years[first], years[second], match_m)
 
     target = run_backtest(years, rankings, grid, of_target, "target", rank_by)
-    own = run_backtest(years if inputs.stores else [], rankings, grid, of_own, "own", rank_by)
+    # A single snapshot already holds the own stores whose openings would be the test.
+    own_years = years if inputs.stores and params.has_history else []
+    own = run_backtest(own_years, rankings, grid, of_own, "own", rank_by)
     write_csv(target.backtest, outputs.backtest)
     write_csv(target.curves, outputs.curves)
     write_csv(own.backtest, outputs.own_backtest)
     write_csv(own.curves, outputs.own_curves)
     events = pd.concat([target.events, own.events])
     write_csv(with_coordinates(events, read_area(inputs.area).crs, params.datums), outputs.openings)
-    write_json(overall_verdict(target, own), outputs.verdict)
+    write_json(overall_verdict(target, own, params.caveat), outputs.verdict)

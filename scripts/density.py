@@ -9,7 +9,7 @@ from sitescout.job import job
 from sitescout.standard import read_area, read_points, write_points
 
 inputs, params = snakemake.input, snakemake.params
-with job(snakemake.wildcards.city):
+with job(f"{snakemake.wildcards.city}, {snakemake.wildcards.year}"):
     area = read_area(inputs.area)
     grid = make_grid(area.boundary, **params.grid)
     target = read_points(inputs.target) if inputs.target else None

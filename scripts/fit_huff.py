@@ -6,7 +6,7 @@ from sitescout.features.catchments import band_names, plan_travel
 from sitescout.features.network import read_network
 from sitescout.job import job
 from sitescout.revenue.cannibalisation import fit_huff, huff_summary
-from sitescout.revenue.geography import demand_of, open_layers
+from sitescout.revenue.geography import demand_of
 from sitescout.standard import read_points, xy_m
 from sitescout.tables import write_json
 
@@ -19,7 +19,7 @@ with job(snakemake.wildcards.city):
         read_points(inputs.stores),
         xy_m(read_points(inputs.rivals)) if inputs.rivals else np.empty((0, 2)),
         plan_travel(catchment, read_network(inputs.network)),
-        demand_of(open_layers(described["layers"], inputs.layers), settings.demand),
+        demand_of(described["layers"], inputs.layers, settings.demand),
         settings,
         year=described["year"],
         **params.stores,

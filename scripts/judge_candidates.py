@@ -5,7 +5,7 @@ import pandas as pd
 from sitescout.config.catchments import Portfolio
 from sitescout.forecast.export import with_coordinates
 from sitescout.job import job
-from sitescout.revenue.geography import demand_of, load_geography
+from sitescout.revenue.geography import load_geography
 from sitescout.revenue.offers import weigh_offers, with_own_columns
 from sitescout.revenue.projection import project
 from sitescout.revenue.sites import like_stores
@@ -27,7 +27,7 @@ with job(snakemake.wildcards.city):
         read_json(inputs.verdict),
         joblib.load(inputs.market),
         geography.travel,
-        demand_of(around.layers, around.demand),
+        around.demand,
         Portfolio(**params.portfolio),
     )
     table = offers.candidates.join(with_coordinates(given[XY], geography.crs, params.datums))

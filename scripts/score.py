@@ -13,7 +13,7 @@ from sitescout.standard import read_area
 from sitescout.tables import write_json
 
 inputs, forecast = snakemake.input, snakemake.params.forecast
-with job(snakemake.wildcards.city):
+with job(f"{snakemake.wildcards.city}, {snakemake.wildcards.year}"):
     cells, road_m = read_cells(inputs.features, inputs.layers), read_road_distances_m(inputs.roads)
     pairs = itertools.pairwise([*inputs.earlier_features, inputs.features])
     history = [

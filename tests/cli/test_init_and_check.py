@@ -100,3 +100,9 @@ def test_a_year_that_no_source_serves_is_a_config_error(command, tmp_path):
     config = towns.write_town(tmp_path, {2020: towns.town()}, pois={"file": "a.csv", "years": 2019})
     (tmp_path / "sitescout.yaml").write_text(yaml.safe_dump(config))
     assert "no source of `pois` serves 2020" in command("check")[1]
+
+
+def test_check_knows_a_scorecards_names(command, tmp_path):
+    weights = {"weights": {"ofices": 1}}
+    write_config(tmp_path, towns.write_town(tmp_path, {2020: towns.town()}, forecast=weights))
+    assert "did you mean 'offices'" in command("check")[1]

@@ -77,6 +77,8 @@ def test_from_a_spreadsheet_and_a_name_to_five_sites_in_two_commands(tmp_path):
     with synthville.keyless_city(tmp_path / "state") as variables:
         sitescout(tmp_path, "init", synthville.PLACE, *options)
         run = sitescout(tmp_path, "run", "--config=study={seeds: 5}", env=os.environ | variables)
+    checked = sitescout(tmp_path, "check").output
+    assert "60 of 60 rows kept" in checked and "cost:" not in checked
     city = tmp_path / "results" / "synthville"
     sites = pd.read_csv(city / "revenue" / "candidates.csv")
     assert sorted(sites.id) == ["S1", "S2", "S3", "S4", "S5"]

@@ -62,3 +62,12 @@ def test_a_broken_file_is_named(tmp_path, text, message):
     (tmp_path / "c.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_config(tmp_path / "c.yaml")
+
+
+def test_references_are_checked():
+    people = {"population": "people.tif", "spend": {"file": "s.zip", "share_by": "populaton"}}
+    assert "did you mean 'population'" in problems(layers=people)
+    twice = [{"file": "a.csv", "krige": "price"}, {"file": "b.csv", "krige": "precio"}]
+    assert "different columns" in problems(layers={"price": twice})
+    stores = {"file": "s.csv", "revenue": "sales"}
+    assert "needs the city's `pois`" in problems(pois=None, stores=stores)

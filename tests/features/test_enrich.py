@@ -11,7 +11,13 @@ from sitescout.config.sources import LayerSource
 from sitescout.errors import InputError
 from sitescout.features.enrich import layer_features
 from sitescout.features.overlay import Points, polygon_shares
-from sitescout.features.vectors import classes_of, line_vectors, polygon_vectors, summarise
+from sitescout.features.vectors import (
+    classes_of,
+    line_vectors,
+    people_in,
+    polygon_vectors,
+    summarise,
+)
 from sitescout.features.zonal import zonal_sums
 from sitescout.standard import RASTER, write_points, write_shapes
 
@@ -183,3 +189,14 @@ def test_a_kriged_slope_is_recovered(tmp_path):
     areas = np.array([shapely.box(200, 200, 300, 300), shapely.Point(600, 500).buffer(200)])
     found = layer_features("v", tmp_path, layer(krige="v"), areas)
     assert found["v"].tolist() == pytest.approx([250, 600], abs=10)
+
+
+def test_people_come_from_a_density_or_from_the_right_column(tmp_path):
+    per_km2 = write_raster(tmp_path / "density", [[1000, 3000]], "rate")
+    areas = boxes([0, 0, 50, 100], [0, 0, 200, 100])
+    assert people_in(per_km2, areas) == pytest.approx([5, 40])
+    homes = pd.DataFrame({"x_m": [10.0], "y_m": 10.0, "jobs": 7, "population": 600, "beds": 2})
+    write_points(homes, CRS, tmp_path / "homes")
+    assert people_in(tmp_path / "homes", areas, ["jobs", "population"]).tolist() == [600, 600]
+    with pytest.raises(InputError, match="jobs, beds"):
+        people_in(tmp_path / "homes", areas, ["jobs", "beds"])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sitescout.errors import InputError
 from sitescout.features.categories import file_stem, sort_points
 from sitescout.features.matching import choose_pairs, near_pairs
-from sitescout.features.stores import open_in, openings_and_closures, rivals_of
+from sitescout.features.stores import open_in, openings_and_closures, rivals_in_file, rivals_of
 from sitescout.standard import Area
 
 BOX = shapely.box(0, 0, 5000, 5000)
@@ -122,3 +122,13 @@ def test_any_categories_get_distinct_harmless_file_names(names):
     stems = [file_stem(name) for name in [*names, "../x", "Bar", "bar"]]
     assert len({stem.casefold() for stem in stems}) == len({*names, "../x", "Bar", "bar"})
     assert not any(set(stem) & set("/\\.: ") for stem in stems)
+
+
+def test_a_file_of_competitors_loses_own_stores_but_no_neighbour():
+    own = stores(*[(f"Bean Co {n}", 1000 * n, 0) for n in range(5)])
+    next_door = own.assign(name="Rival Roasters", y_m=30)
+    assert len(rivals_in_file(own, next_door)) == 5
+    assert len(rivals_in_file(own.assign(name=""), next_door[:2].assign(name=""))) == 2
+    for name in ("Bean Co", ""):
+        everyone = pd.concat([next_door, own.assign(name=name, y_m=10)], ignore_index=True)
+        assert rivals_in_file(own, everyone).y_m.tolist() == [30] * 5

@@ -8,6 +8,7 @@ import shapely
 
 from sitescout.errors import InputError
 from sitescout.fetch import http
+from sitescout.fetch.urls import public
 from tests.standins.server import WEB_PAGE, Files, Reply
 
 CSV = b"category,lon,lat\ncafe,10.01,10.01\nbank,10.02,10.02\n"
@@ -115,3 +116,9 @@ def test_an_extract_by_url_is_clipped_and_credited(town, site, shared_data):
     read = town(boundary=boundary, pois={"url": f"{site.url}/city.osm.pbf"}).read("pois")
     assert read.data["is_target"].sum() == pytest.approx(301, abs=3)
     assert "OpenStreetMap" in read.records[0].credit
+
+
+@pytest.mark.parametrize("login", ["", "me:abc@", "me:ab/cd@", "me:abc#d@", "me:a?b@c@", "token@"])
+@pytest.mark.parametrize("host", ["host", "host:8080"])
+def test_no_part_of_a_login_is_public(login, host):
+    assert public(f"https://{login}{host}/x.csv?key=1") == f"https://{host}/x.csv"

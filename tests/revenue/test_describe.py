@@ -7,6 +7,7 @@ from sitescout.config.catchments import Catchment
 from sitescout.errors import InputError
 from sitescout.features.catchments import plan_travel
 from sitescout.revenue.describe import Surroundings
+from sitescout.revenue.eligibility import split_stores
 from sitescout.revenue.geography import Geography
 from sitescout.revenue.sites import like_stores
 
@@ -58,7 +59,7 @@ def test_counts_distances_and_flags_by_hand():
         rivals=points([[200, 0], [0, -900]]),
         roads=roads.assign(geometry=shapely.LineString([(-4000, -600), (4000, -600)])),
         layers={"people": lambda areas: pd.DataFrame({"people": np.full(len(areas), 100.0)})},
-        demand="people",
+        demand=lambda areas: np.full(len(areas), 100.0),
     )
     expected = {
         "f_m2": 50,
@@ -68,7 +69,7 @@ def test_counts_distances_and_flags_by_hand():
         "f_competitors_300m": 1,
         "f_own_stores_1000m": 2,
         "f_same_chain_stores_1000m": 1,
-        "f_people_per_outlet_1000m": 20,
+        "f_customers_per_outlet_1000m": 20,
         "f_road_primary_km_1000m": 1.6,
     }
     assert found.loc[0, list(expected)].to_dict() == pytest.approx(expected, rel=0.01)
@@ -102,3 +103,22 @@ def test_candidates_take_the_stores_spelling_and_types():
     assert alike.m2.tolist() == pytest.approx([40, np.nan], nan_ok=True)
     with pytest.raises(InputError, match="candidate b: `m2` is 'large'"):
         like_stores(given.assign(M2=["40", "large"]), stores, ["m2"])
+
+
+def test_a_candidate_sees_todays_stores_and_no_zeros_beyond_the_pois():
+    stores = stores_at([[0, 0], [0, 500]], "A")
+    today = stores_at([[0, 0], [900, 0]], "A")
+    offers = points([[900, 0], [4000, 0]], id=["1", "2"], name="")
+    found = describe(stores, offers, todays_stores=today, pois=as_pois(stores, [[800, 0]]))
+    assert found.f_nearest_own_store_m.tolist() == [0, 3100]
+    assert "shares an address" in found["flags"][0]
+    assert found.f_pois_300m[0] == 1 and np.isnan(found.f_pois_300m[1])
+    assert "no POI data" in found["flags"][1]
+
+
+def test_a_bare_opening_year_and_a_store_with_no_data_teach_nothing():
+    stores = stores_at([[0, 0], [0, 500], [9000, 0]], "A")
+    stores["opened"] = pd.to_datetime(["2023", "2024", "2023"])
+    usable, left_out = split_stores(describe(stores), year=2024, min_months=6)
+    assert usable.id.tolist() == ["000"]
+    assert left_out.reason.tolist() == ["part-year revenue", "no data round them"]

@@ -15,7 +15,7 @@ from sitescout.errors import InputError
 from sitescout.features.catchments import plan_travel
 from sitescout.revenue import portfolio
 from sitescout.revenue.cannibalisation import fit_huff, huff_summary
-from sitescout.revenue.describe import OUTSIDE
+from sitescout.revenue.eligibility import OUTSIDE
 from sitescout.revenue.huff import trips_to
 from sitescout.revenue.offers import weigh_offers, with_own_columns
 from sitescout.revenue.portfolio import Limits, choose
@@ -105,7 +105,7 @@ def test_no_store_loses_more_than_it_sells():
 
 def test_a_store_opened_since_the_year_loses_sales_and_a_closed_one_does_not():
     opened = pd.to_datetime(["2010-01-01", "2010-01-01", "2010-01-01", "2025-03-01"])
-    closed = pd.to_datetime([None, "2020-01-01", "2025-02-01", None])
+    closed = pd.to_datetime(["2199-12-31", "2020-01-01", "2025-02-01", None])
     huff, _ = huff_of([[0, 0], [0, 200], [200, 0], [200, 200]], opened=opened, closed=closed)
     assert set(offers_of(huff, [[100, 100]]).transfers["store_id"]) == {"S000", "S003"}
 

@@ -416,3 +416,10 @@ def test_any_table_comes_back_as_written(
     to_degrees = pyproj.Transformer.from_crs(result.area.crs, 4326, always_xy=True).transform
     found = to_degrees(result.data["x_m"].tolist(), result.data["y_m"].tolist())
     np.testing.assert_allclose(found, np.divide([lon, lat], 1e6), rtol=0, atol=1e-8)
+
+
+def test_the_revenue_is_no_attribute(tmp_path):
+    file = write(tmp_path / "s.csv", "lon,lat,Sales\n13.4,52.5,9\n")
+    assert "is the revenue" in refusal(
+        "stores", {"file": file, "revenue": "Sales", "attributes": "sales"}
+    )

@@ -28,6 +28,20 @@ def test_one_store_an_empty_category_a_constant_layer_and_no_cell_near_a_road(tm
     assert read_json(city / "verdict.json")["verdict"] == "too few"
 
 
+@pytest.mark.full
+def test_one_snapshot_is_not_tested_against_the_stores_that_it_holds(tmp_path):
+    points = towns.town()
+    towns.write_sites(points["cafe"][:90], tmp_path / "ours.csv", opened="2022-06-01")
+    stores = {"file": "ours.csv", "opened": "opened"}
+    config = towns.write_town(
+        tmp_path, {2024: points}, years=[2020, 2024], pois="pois_2024.csv", stores=stores
+    )
+    run_workflow(tmp_path, "results/town/verdict.json", config=config)
+    verdict = read_json(tmp_path / "results/town/verdict.json")
+    assert (verdict["verdict"], verdict["own"]) == ("too few", None)
+    assert "One snapshot" in verdict["text"]
+
+
 def test_a_target_that_is_not_there_is_named(tmp_path):
     config = towns.write_town(tmp_path, {2020: towns.town() | {"cafe": np.array([[-900.0, 0]])}})
     run = run_workflow(tmp_path, "study", config=config, check=False)
@@ -54,7 +68,7 @@ def test_constraints_a_scorecard_and_a_shifted_datum(tmp_path, monkeypatch):
         tmp_path,
         {2020: towns.town(), 2022: towns.town(cafes=1200)},
         **{name: f"{name}.geojson" for name in shapes},
-        candidates={"file": "offers.csv", "datum": "gcj02"},
+        candidates={"file": "offers.csv", "datum": "GCJ-02"},
         pois={"file": "pois_{year}.csv", "datum": "wgs84"},
         forecast={"near_road_m": 800, "weights": {"shops": 1}, "rank_by": "scorecard", "sites": 99},
     )

@@ -66,7 +66,8 @@ def test_the_table_of_edits(tmp_path):
     project.run()
     for file in project.folder.glob("*.csv"):
         file.touch()
-    assert project.run() == set(), "nothing but dates"
+    project.town["layers"] = dict(reversed(project.town["layers"].items()))
+    assert project.run() == set(), "nothing but dates and order"
 
     earlier = contents(project.folder / "results/town/2020")
     project.edit_table("pois_2022.csv", lambda table: table.iloc[40:])

@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import fill
 
+from sitescout.config.project import City
 from sitescout.errors import InputError
-from sitescout.plan.fetches import list_fetches
+from sitescout.plan.fetches import list_fetches, order_for, store_of
 from sitescout.plan.inputs import EVERY_YEAR, Plan, open_plan
 from sitescout.plan.report import left_out
-from sitescout.plan.requests import plan_request
+from sitescout.plan.requests import Request, plan_request
 from sitescout.sources.reading import Input, read_request
 from sitescout.standard import Area
+from sitescout.tables import write_json
 
 
 @dataclass
@@ -85,7 +88,7 @@ def check_city(plan: Plan, name: str) -> Findings:
     years = ", ".join(map(str, city.years))
     if city.has_study:
         found.built += [f"The density study and the forecast for {years}", "The shortlist"]
-        found.built += ["The backtest and the verification"] * (len(city.years) > 1)
+        found.built += ["The backtest and the verification"] * city.has_history
     found.built += [*["The revenue model"] * city.has_revenue, "The report"]
     found.not_built += [f"{part}. {why}" for part, why in left_out(city)]
     return found
@@ -101,13 +104,16 @@ def _read_inputs(plan: Plan, city: str, found: Findings) -> dict[tuple[str, str]
     area = None
     for name, edition in plan.editions(city):
         request = plan_request(plan, city, name, edition)
-        if request.receipts:
-            continue
         with found.noting():
+            if request.receipts:
+                if name != "boundary" or not (stored := _stored_boundary(plan, city, request)):
+                    continue
+                inputs[name, edition], area = stored, stored.area
+                continue
             if name != "boundary" and not area:
                 _check_without_area(plan, city, name, edition)
                 found.read.append(
-                    f"{_label(name, edition)}: checked in full once the boundary is known."
+                    f"{_label(name, edition)}: checked in full once a run has fetched the boundary."
                 )
                 continue
             inputs[name, edition] = result = read_request(request.params, request.files, area)
@@ -117,6 +123,24 @@ def _read_inputs(plan: Plan, city: str, found: Findings) -> dict[tuple[str, str]
                 kept = f"{record['rows_kept']:,} of {record['rows_read']:,} rows kept{dropped}"
                 found.read.append(f"{_label(name, edition)} ({record['file']}): {kept}.")
     return inputs
+
+
+def _stored_boundary(plan: Plan, city: str, request: Request) -> Input | None:
+    """A fetched boundary, if the store has all of it."""
+    from sitescout.fetch.obtain import obtain, stored
+
+    store = store_of(plan)
+    orders = {
+        receipt: order_for(plan, city, "boundary", EVERY_YEAR, Path(receipt).stem)
+        for receipt in request.receipts
+    }
+    if not all(stored(order, store, None) for order in orders.values()):
+        return None
+    with TemporaryDirectory() as folder:
+        copies = {receipt: str(Path(folder, Path(receipt).name)) for receipt in orders}
+        for receipt, order in orders.items():
+            write_json(obtain(order, store, plan.project.fetch), copies[receipt])
+        return read_request(request.params, [copies.get(f, f) for f in request.files], None)
 
 
 def _check_without_area(plan: Plan, city: str, name: str, edition: str) -> None:
@@ -157,4 +181,22 @@ def _check_study(
         if pois and (target or not plan.feeds(name, "target", target_edition)):
             with found.noting():
                 stores = target.data if target else None
-                sort_points(pois.data, stores, boundary.area, edge="clip", listed_as=listed_as)
+                points = sort_points(
+                    pois.data,
+                    stores,
+                    boundary.area,
+                    edge="clip",
+                    listed_as=listed_as,
+                    max_categories=city.study.max_categories,
+                )
+                _check_scorecard(city, list(points.categories))
+
+
+def _check_scorecard(city: City, categories: list[str]) -> None:
+    if weights := city.forecast.weights:
+        from sitescout.forecast.predictors import ROAD
+        from sitescout.forecast.scorecard import check_weights
+
+        # A layer's features start with its name; which they are shows only in the run.
+        of_layers = [name for name in weights if name.startswith(tuple(city.layers))]
+        check_weights(weights, [*categories, *of_layers, *[ROAD] * bool(city.roads)])

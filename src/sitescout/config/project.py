@@ -1,16 +1,18 @@
 """The config as a whole: cities and the settings that they share."""
 
 import re
+from itertools import combinations
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from sitescout.config.base import Section, Years, listed
+from sitescout.config.base import Section, Years, listed, nearest_name
 from sitescout.config.fetch import Fetch
 from sitescout.config.forecast import Forecast
 from sitescout.config.report import Report
 from sitescout.config.revenue import Revenue
 from sitescout.config.sources import (
+    LAYER_KEYS,
     BoundarySource,
     FileSource,
     LayerSource,
@@ -116,6 +118,13 @@ class City(Section):
         return bool(self.boundary and self.pois and self.target)
 
     @property
+    def has_history(self) -> bool:
+        """Whether the target is known as it was in more than one year."""
+        among_pois = any(source.category for source in self.target)
+        sources = [*self.target, *self.pois * among_pois]
+        return len(self.years) > 1 and any(source.varies for source in sources)
+
+    @property
     def has_revenue(self) -> bool:
         return any(source.revenue for source in self.stores)
 
@@ -138,6 +147,26 @@ class City(Section):
         for name, sources in self.layers.items():
             if not any(min(source.years or self.years) <= self.years[0] for source in sources):
                 raise ValueError(f"the layer `{name}` has no source for {self.years[0]} or earlier")
+        return self
+
+    @model_validator(mode="after")
+    def _references_lead_somewhere(self) -> Self:
+        if not self.pois and any(source.category for source in [*self.target, *self.competitors]):
+            raise ValueError("a `category` of `target` or `competitors` needs the city's `pois`")
+        for name, sources in self.layers.items():
+            for first, second in combinations(sources, 2):
+                overlap = not (first.years and second.years) or set(first.years) & set(second.years)
+                if overlap and first.only(*LAYER_KEYS) != second.only(*LAYER_KEYS):
+                    raise ValueError(
+                        f"the sources of the layer `{name}` name different columns for one year; "
+                        "make them two layers"
+                    )
+            for source in sources:
+                if source.share_by and source.share_by not in self.layers:
+                    advice = nearest_name(source.share_by, list(self.layers))
+                    raise ValueError(
+                        f"`share_by`: no layer is called '{source.share_by}'; {advice}"
+                    )
         return self
 
 
@@ -178,4 +207,7 @@ class Project(Section):
             if city.has_revenue:
                 attributes = [column for source in city.stores for column in source.attributes]
                 city.revenue.portfolio.check_names(name, list(city.layers), attributes)
+                demand = city.revenue.portfolio.demand
+                if demand and not all(source.counts for source in city.layers[demand]):
+                    raise ValueError(f"{name}: as the `demand`, `{demand}` needs a `sum` column")
         return self

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from sitescout.config.base import Section
+from sitescout.config.base import Section, Year
 from sitescout.config.catchments import Catchment, Portfolio
 
 
@@ -34,6 +34,8 @@ class Revenue(Section):
     """The share held out by the single split that is shown beside cross-validation."""
     coverage: float = Field(0.8, ge=0.5, le=0.95)
     """The share of sites whose revenue should fall between `low` and `high`."""
+    year: Year | None = None
+    """The year of the sales. Default: the city's latest, or last year if that hasn't ended."""
     min_months: int = Field(12, ge=1, le=12)
     """Stores with fewer months of revenue are left out; the others are scaled to a year."""
     recent_years: int = Field(2, ge=0, le=50)

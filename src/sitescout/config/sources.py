@@ -10,6 +10,8 @@ Role = Literal[
     "lon", "lat", "location", "lat_lon", "wkt", "id", "name", "category", "class", "type"
 ]
 Months = Annotated[list[Annotated[int, Field(ge=1, le=12)]], BeforeValidator(listed)]
+# What says how a layer becomes features.
+LAYER_KEYS = ("krige", "sum", "mean", "weight", "by", "share_by")
 
 
 class Source(Section):
@@ -56,6 +58,12 @@ class Source(Section):
 
     def has_origin(self) -> bool:
         return bool(self.file or self.url or self.source)
+
+    @property
+    def varies(self) -> bool:
+        """Whether it may differ from year to year."""
+        place = self.file or self.url
+        return self.years is not None or ("{year}" in place if place else self.source is not None)
 
 
 class BoundarySource(Source):
@@ -188,3 +196,13 @@ class LayerSource(Source):
     under `sum`, `mean` or `weight` needs none."""
     states: Texts | None = None
     """With `source: acs`, the states' FIPS codes. Default: those that the area touches."""
+
+    @property
+    def varies(self) -> bool:
+        joined = (self.join.file or self.join.url) if self.join else None
+        return super().varies or any("{year}" in (part or "") for part in (joined, self.cloud_free))
+
+    @property
+    def counts(self) -> bool:
+        """Whether it can say how many people an area holds."""
+        return bool(self.sum or not (self.mean or self.krige))

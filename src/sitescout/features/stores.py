@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sitescout.features.matching import choose_pairs, near_pairs
-from sitescout.standard import xy_m
+from sitescout.standard import XY, xy_m
 
 # How far apart two lists place one store: when a name agrees, when only its kind does, and
 # when nothing but the position can tell.
@@ -20,6 +20,24 @@ def open_in(stores: pd.DataFrame, year: int) -> pd.DataFrame:
     """The stores trading at the end of a year. One with no opening date has always been there."""
     end = pd.Timestamp(year + 1, 1, 1)
     return stores[~(stores["opened"] >= end) & ~(stores["closed"] < end)]
+
+
+def not_closed(stores: pd.DataFrame) -> pd.Series:
+    """Which stores trade today or are yet to open. A closing date may be a lease's end."""
+    return ~(stores["closed"] <= pd.Timestamp.now())
+
+
+def rivals_in_file(own: pd.DataFrame, stores: pd.DataFrame) -> pd.DataFrame:
+    """A user's list of competitors, less the own stores if it turns out to hold them.
+
+    A rival next door is no own store: position counts only where names can't tell, and only if
+    most own stores are found so.
+    """
+    unnamed = (_plain(stores["name"]) == "").to_numpy() | (_plain(own["name"]) == "").all()
+    same = same_stores(own, stores[["name", *XY]], unnamed)
+    if same.sum() <= len(own) / 2:
+        same = same_stores(own, stores[["name", *XY]], np.zeros(len(stores), bool))
+    return stores[~same]
 
 
 def rivals_of(own: pd.DataFrame, stores: pd.DataFrame) -> pd.DataFrame:

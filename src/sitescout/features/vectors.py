@@ -1,6 +1,7 @@
 """Sums, weighted means and amounts by class of a layer of points, lines or polygons."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,7 +74,7 @@ def polygon_vectors(
     table: pd.DataFrame, polygons: np.ndarray, population_folder: str | Path | None = None
 ) -> Vectors:
     km2 = shapely.area(polygons) / 1e6
-    people = _population(population_folder, polygons) if population_folder else None
+    people = people_in(population_folder, polygons) if population_folder else None
 
     def within(areas: np.ndarray) -> Summer:
         shares = polygon_shares(polygons, areas)
@@ -82,7 +83,7 @@ def polygon_vectors(
             area, polygon = shares.tocoo().coords
             cut = (shares.data < 1 - 1e-9) & (people[polygon] > 0)
             pieces = shapely.intersection(areas[area[cut]], polygons[polygon[cut]])
-            shares.data[cut] = _population(population_folder, pieces) / people[polygon[cut]]
+            shares.data[cut] = people_in(population_folder, pieces) / people[polygon[cut]]
 
         def sums(values: np.ndarray, group: np.ndarray) -> np.ndarray:
             groups, width = group.max(initial=0) + 1, values.shape[1]
@@ -144,19 +145,19 @@ def _sums_and_means(vectors: Vectors, layer: LayerSource, sums: Summer) -> dict[
     return dict(zip([*layer.sum, *means], result.T, strict=True))
 
 
-def _population(folder: str | Path, areas: np.ndarray) -> np.ndarray:
-    """The people in each area, from a raster or from a layer's column of them."""
+def people_in(folder: str | Path, areas: np.ndarray, among: Sequence[str] = ()) -> np.ndarray:
+    """The people in each area, from a raster or from a column of them `among` a layer's."""
     if Path(folder, RASTER).exists():
         from sitescout.features.zonal import raster_values
 
-        return np.nan_to_num(raster_values(folder, areas)).clip(0)
+        return np.nan_to_num(raster_values(folder, areas, per_km2=True)).clip(0)
     vectors = read_vectors(folder)
-    numbers = list(vectors.table.select_dtypes("number"))
-    named = [name for name in numbers if "pop" in name.casefold()] or numbers
+    numbers = list(among or vectors.table.select_dtypes("number"))
+    named = [name for name in numbers if re.search("pop|people", name.casefold())] or numbers
     if len(named) > 1:
         raise InputError(
-            f"`share_by`: the layer has several columns that could be its population "
-            f"({', '.join(named[:10])}); name a layer with one `sum` column"
+            f"several columns could be the population ({', '.join(named[:10])}); for `share_by` "
+            "and `revenue.portfolio.demand`, name a layer with one `sum` column"
         )
     people = vectors.table[named[0]].fillna(0).to_numpy(float) if named else vectors.amount
     return vectors.within(areas)(people[:, None], np.zeros(len(people), int))[:, 0, 0]

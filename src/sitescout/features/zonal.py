@@ -17,13 +17,19 @@ _AREAS_AT_ONCE = 500
 _TOUCH = 1e-7
 
 
-def raster_values(folder: str | Path, areas: np.ndarray) -> np.ndarray:
-    """A standard raster's sum (of counts) or mean (of rates) in each area; NaN with no data."""
+def raster_values(folder: str | Path, areas: np.ndarray, *, per_km2: bool = False) -> np.ndarray:
+    """A standard raster's sum (of counts) or mean (of rates) in each area; NaN with no data.
+
+    Rates that are `per_km2` are turned into counts.
+    """
     with rasterio.open(Path(folder, RASTER)) as raster:
         values, transform, kind = raster.read(1), raster.transform, raster.tags()["kind"]
     total, pixels = zonal_sums(values, transform, areas)
     pixels[pixels < _TOUCH] = np.nan
-    return np.where(np.isnan(pixels), np.nan, total) if kind == "count" else total / pixels
+    if kind == "rate" and not per_km2:
+        return total / pixels
+    scale = 1 if kind == "count" else abs(transform.determinant) / 1e6
+    return np.where(np.isnan(pixels), np.nan, total * scale)
 
 
 def zonal_sums(values: np.ndarray, transform: rasterio.Affine, areas: np.ndarray) -> np.ndarray:

@@ -6,7 +6,9 @@ from urllib.parse import unquote
 
 def public(url: str) -> str:
     """An address without the parts that may be secret, for messages and manifests."""
-    return re.sub(r"[?#].*", "", re.sub(r"(?<=//)[^/?#]*@", "", url, count=1), flags=re.DOTALL)
+    # A password that was not escaped may itself hold / ? or #.
+    login = r"(?<=//)(?:[^/?#:]*:(?!\d*(?:[/?#]|$)).*@|[^/?#]*@)"
+    return re.sub(r"(?s)[?#].*", "", re.sub(login, "", url, count=1))
 
 
 def file_name(path: str) -> str:

@@ -52,7 +52,7 @@ def run_backtest(
     )
 
 
-def overall_verdict(target: Tested, own: Tested) -> dict[str, Any]:
+def overall_verdict(target: Tested, own: Tested, caveat: str = "") -> dict[str, Any]:
     """The own chain's history speaks first, where it is long enough to judge."""
     lead = "target" if own.verdict["verdict"] == TOO_FEW else "own"
     if (
@@ -61,4 +61,5 @@ def overall_verdict(target: Tested, own: Tested) -> dict[str, Any]:
     ):
         lead = "own"
     verdicts = {"target": target.verdict, "own": own.verdict if len(own.backtest) else None}
-    return {**(own if lead == "own" else target).verdict, "based_on": lead, **verdicts}
+    verdict = (own if lead == "own" else target).verdict
+    return verdict | {"text": f"{verdict['text']} {caveat}".strip(), "based_on": lead, **verdicts}

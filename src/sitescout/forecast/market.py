@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from sitescout.features.cells import read_cells
 from sitescout.features.grid import Grid
+from sitescout.features.stores import not_closed
 from sitescout.features.zones import Zones, load_zones
 from sitescout.forecast.eligibility import nearest_m
 from sitescout.forecast.reasons import REASONS
@@ -60,7 +61,7 @@ def load_market(
     if files["stores"]:
         # Advice is for today: a store opened since the latest snapshot also takes up its ground.
         stores = read_points(files["stores"])
-        own = stores[stores["closed"].isna()]
+        own = stores[not_closed(stores)]
     return Market(
         cells.grid,
         as_ranking(scores) if rank_by == "scorecard" else scores,

@@ -28,7 +28,7 @@ def own_events(
     earlier: pd.DataFrame, later: pd.DataFrame, from_year: int, to_year: int, match_m: float
 ) -> pd.DataFrame:
     """From the list's dates where it has any, so that a move next door still counts."""
-    if later["opened"].isna().all():
+    if later[["opened", "closed"]].isna().all(axis=None):
         return matched_events(earlier, later, match_m)
     within = (later[date].dt.year.between(from_year + 1, to_year) for date in ("opened", "closed"))
     return _events(*(later[rows] for rows in within))

@@ -12,10 +12,10 @@ ROAD_REACH_CELLS = 4
 ACTIVE_SHARE = 0.8
 
 
-def usable_categories(cells: YearCells) -> list[str]:
+def usable_categories(cells: YearCells, least_points: int = FEW_POINTS) -> list[str]:
     """A handful of points says where a cell is, not what it is like."""
     points = cells.categories.set_index("category")["points"].drop(TARGET)
-    return points.index[points >= FEW_POINTS].tolist()
+    return points.index[points >= least_points].tolist()
 
 
 def nearby(cells: YearCells, measure: str, category: str) -> np.ndarray:
@@ -26,11 +26,13 @@ def nearby(cells: YearCells, measure: str, category: str) -> np.ndarray:
     return values * np.pi / 3 * SCALES_CELLS[measure] ** 2 * cells.grid.cell_km2
 
 
-def predictors(cells: YearCells, road_m: np.ndarray | None) -> pd.DataFrame:
+def predictors(
+    cells: YearCells, road_m: np.ndarray | None, least_points: int = FEW_POINTS
+) -> pd.DataFrame:
     """Columns are (feature, measure), on log scales where the values are skewed."""
     columns = {
         (category, measure): np.log1p(nearby(cells, measure, category))
-        for category in usable_categories(cells)
+        for category in usable_categories(cells, least_points)
         for measure in ("count", *SCALES_CELLS)
     }
     for name, values in cells.layers.items():

@@ -15,6 +15,15 @@ from sitescout.forecast.score import RESAMPLES, rank_range
 PREFIX = "scorecard_"
 
 
+def check_weights(weights: Mapping[str, float], features: list[str]) -> None:
+    for name in weights:
+        if name not in features:
+            advice = nearest_name(name, features)
+            raise InputError(f"`forecast.weights`: '{name}' is no layer or category; {advice}")
+    if not any(weights.values()):
+        raise InputError("`forecast.weights`: every weight is 0")
+
+
 def score_by_weights(
     cells: YearCells, road_m: np.ndarray | None, weights: Mapping[str, float]
 ) -> pd.DataFrame:
@@ -23,17 +32,10 @@ def score_by_weights(
     A category counts by its density within a cell's width. A negative weight prefers less. The
     rank's range is that under weights shaken by about a quarter.
     """
-    values = predictors(cells, road_m)
+    values = predictors(cells, road_m, least_points=1)
     columns = {key[0]: key for key in values.columns if key[1] not in ("count", "wide")}
-    for name in weights:
-        if name not in columns:
-            raise InputError(
-                f"`forecast.weights`: '{name}' is not a layer or a category of 30 points or more; "
-                f"{nearest_name(name, list(columns))}"
-            )
+    check_weights(weights, list(columns))
     signed = np.array(list(weights.values()))
-    if not signed.any():
-        raise InputError("`forecast.weights`: every weight is 0")
     values = values[[columns[name] for name in weights]]
     percentiles = (values * np.sign(signed)).rank(pct=True)
     shares = np.abs(signed) / np.abs(signed).sum()

@@ -12,7 +12,7 @@ from typing import Any
 from sitescout.config.base import FIRST_YEAR
 from sitescout.config.load import check_config, read_configs
 from sitescout.config.project import INPUT_KEYS, City, Project
-from sitescout.config.sources import Source
+from sitescout.config.sources import LayerSource, Source
 
 EVERY_YEAR = "all"
 LAYER_PREFIX = "layer-"
@@ -51,13 +51,18 @@ class Plan:
     def input_names(self, city: str) -> list[str]:
         config = self.cities[city]
         given = [key for key in INPUT_KEYS if getattr(config, key)]
-        return given + [LAYER_PREFIX + name for name in config.layers]
+        return given + [LAYER_PREFIX + name for name in sorted(config.layers)]
 
     def sources(self, city: str, name: str) -> Sequence[Source]:
         config = self.cities[city]
         if name.startswith(LAYER_PREFIX):
             return config.layers[name.removeprefix(LAYER_PREFIX)]
         return getattr(config, name)
+
+    def layer(self, city: str, name: str, edition: str) -> LayerSource:
+        """The source that names a layer's columns in an edition."""
+        sources = self.cities[city].layers[name]
+        return next(s for s in sources if edition == EVERY_YEAR or _serves(s, int(edition)))
 
     def path(self, city: str, file: str) -> str:
         if self.cities[city].generate:
@@ -69,7 +74,7 @@ class Plan:
         sources = self.sources(city, name)
         picked = [*self.cities[city].target, *self.cities[city].competitors] * (name == "pois")
         varying = [*sources, *(selection for selection in picked if selection.category)]
-        if name == "boundary" or not any(_varies(source) for source in varying):
+        if name == "boundary" or not any(source.varies for source in varying):
             return EVERY_YEAR
         if not name.startswith(LAYER_PREFIX):
             return str(year)
@@ -125,8 +130,3 @@ def open_plan(*files: str | Path, overrides: Mapping[str, Any] | None = None) ->
 
 def _serves(source: Source, year: int) -> bool:
     return source.years is None or year in source.years
-
-
-def _varies(source: Source) -> bool:
-    place = source.file or source.url
-    return source.years is not None or ("{year}" in place if place else source.source is not None)

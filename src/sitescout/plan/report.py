@@ -73,14 +73,14 @@ def left_out(city: City) -> list[tuple[str, str]]:
     parts = [
         (not study, "Shortlist, backtest and density study", f"They need {lacking}."),
         (
-            study and len(city.years) < 2,
+            study and not city.has_history,
             "Backtest, verification and change",
-            "They need two or more `years` of data.",
+            "They need two or more `years`, each with its own snapshot of the target.",
         ),
         (study and not city.roads, "Road-buffer model", "It needs `roads`."),
         (study and not city.zones, "Named zones", "With no `zones`, square blocks stand in."),
         (
-            study and not city.stores,
+            study and not any(source.opened or source.varies for source in city.stores),
             "Backtest on your own openings",
             "It needs `stores` with `opened` dates.",
         ),

@@ -38,6 +38,8 @@ def plan_request(plan: Plan, city: str, name: str, edition: str) -> Request:
     request = Request({"name": name, "options": options, "feeds": []})
     for feed in feeds:
         wanted: dict[str, Any] = {"settings": feed.settings(), "files": {}, "fetched": []}
+        # The first group that matches wins, and the cache's hash ignores the order of keys.
+        wanted["groups"] = list(getattr(getattr(feed.source, "categories", None), "groups", []))
         for role, path, fetched in _parts(plan, city, feed, edition):
             is_made = fetched or bool(config.generate)
             # A missing file is left for the job to name, so that other cities can go on.
@@ -80,7 +82,9 @@ def _options(city: City, name: str, edition: str) -> dict[str, Any]:
             "from_stores": not city.boundary,
             "crs": city.crs,
             "margin_m": city.margin_m,
-            "catchment_m": city.revenue.reach_m() if city.has_revenue else 0,
+            "catchment_m": city.revenue.reach_m()
+            if city.has_revenue and city.margin_m is None
+            else 0,
         }
     if name == "pois":
         return {key: _selections(getattr(city, key), edition) for key in ("target", "competitors")}

@@ -9,7 +9,7 @@ import pandas as pd
 from sitescout.config.catchments import Portfolio
 from sitescout.errors import InputError
 from sitescout.features.catchments import Travel
-from sitescout.features.stores import open_in
+from sitescout.features.stores import not_closed, open_in
 from sitescout.revenue.decay import DECAYS, DEFAULT_DECAY, DecayFit, fit_decay
 from sitescout.revenue.eligibility import split_stores
 from sitescout.revenue.encoding import text_keys
@@ -75,7 +75,7 @@ def fit_huff(
     """`stores` is the whole list. The fit sees the year's; transfers also those opened since."""
     traded = open_in(stores, year)
     usable = split_stores(traded, year=year, min_months=min_months)[0].set_index("id")
-    stores = stores[stores["id"].isin(traded["id"]) | stores["closed"].isna()]
+    stores = stores[stores["id"].isin(traded["id"]) | not_closed(stores)]
     stores = stores.assign(revenue=usable["revenue"].reindex(stores["id"]).to_numpy(float))
     stores = stores.sort_values("id", ignore_index=True)
     attraction = Attraction.of(stores, settings.size)
@@ -83,7 +83,7 @@ def fit_huff(
     revenue, chain = stores["revenue"].to_numpy(), text_keys(stores["chain"]).to_numpy(object)
     then = attraction(stores) * stores["id"].isin(traded["id"]).to_numpy()
     fit = fit_decay(market, then, revenue, chain)
-    today = Outlets(attraction(stores) * stores["closed"].isna().to_numpy(), revenue)
+    today = Outlets(attraction(stores) * not_closed(stores).to_numpy(), revenue)
     return Huff(market, attraction, settings.decay or fit.decay, stores[["id", "name"]], today), fit
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from sitescout.errors import InputError
 
 MONTHS_A_YEAR = 12
+OUTSIDE = "outside the data's area"
 
 
 def with_flags(flags: pd.Series, added: Iterable[str]) -> list[str]:
@@ -29,6 +30,8 @@ def split_stores(
     opened = pd.to_datetime(stores["opened"])
     revenue = stores["revenue"].astype(float)
     by_date = MONTHS_A_YEAR * (year + 1 - opened.dt.year) - (opened.dt.month - 1)
+    # A bare year reads as its first day, and says nothing of how many months that left.
+    by_date = by_date.mask(opened == pd.Timestamp(year, 1, 1), 0)
     months = stores["months"].astype(float).fillna(by_date.clip(0, MONTHS_A_YEAR))
     months = months.fillna(MONTHS_A_YEAR).astype(float)
     reasons = {
@@ -36,6 +39,7 @@ def split_stores(
         "zero revenue": revenue == 0,
         "negative revenue": revenue < 0,
         "part-year revenue": months < min_months,
+        "no data round them": stores["flags"].fillna("").astype(str).str.contains(OUTSIDE),
     }
     reason = np.select(list(reasons.values()), list(reasons), "")
     left_out = stores[["id", "name", "chain", "revenue"]].assign(months=months, reason=reason)

@@ -15,6 +15,8 @@ from sitescout.features.catchments import Travel, band_names, catchments, plan_t
 from sitescout.features.enrich import layer_features
 from sitescout.features.maps import lon_lat
 from sitescout.features.network import read_network
+from sitescout.features.stores import not_closed
+from sitescout.features.vectors import people_in
 from sitescout.revenue.describe import Sites, Surroundings, describe_sites
 from sitescout.revenue.huff import Demand
 from sitescout.revenue.sites import read_stores
@@ -38,8 +40,12 @@ def open_layers(settings: Mapping[str, Mapping[str, Any]], folders: Sequence[str
     }
 
 
-def demand_of(layers: Layers, name: str | None) -> Demand | None:
-    return (lambda areas: layers[name](areas).iloc[:, 0].to_numpy()) if name else None
+def demand_of(
+    settings: Mapping[str, Mapping[str, Any]], folders: Sequence[str], name: str | None
+) -> Demand | None:
+    if name is None:
+        return None
+    return partial(people_in, folders[list(settings).index(name)], among=settings[name]["sum"])
 
 
 @dataclass(frozen=True)
@@ -83,11 +89,13 @@ def load_geography(
 ) -> Geography:
     """From the files `area`, `stores` and `layers`, and any `rivals`, `pois` and `roads`."""
     area, settings = read_area(files["area"]), Catchment(**catchment)
+    every_store = read_points(files["stores"])
     around = Surroundings(
         read_stores(files["stores"], year),
         area.reach,
         open_layers(layers, files["layers"]),
-        demand,
+        demand_of(layers, files["layers"], demand),
+        todays_stores=every_store[not_closed(every_store)].reset_index(drop=True),
         rivals=read_points(files["rivals"]) if files["rivals"] else None,
         pois=read_points(files["pois"]) if files["pois"] else None,
         roads=pd.DataFrame(read_shapes(files["roads"])) if files["roads"] else None,

@@ -13,7 +13,7 @@ from sitescout.config.catchments import Portfolio
 from sitescout.errors import InputError
 from sitescout.features.catchments import Travel
 from sitescout.revenue.cannibalisation import Huff
-from sitescout.revenue.describe import OUTSIDE
+from sitescout.revenue.eligibility import OUTSIDE
 from sitescout.revenue.huff import Demand, customers, trips_to
 from sitescout.revenue.intervals import COLUMNS
 from sitescout.revenue.portfolio import Choice, Limits, choose

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
@@ -73,7 +72,7 @@ def _read_file(path: Path, feed: OpenFeed[LayerSource], area: Area) -> pd.DataFr
         tables.insert(0, _joined(rows, source.join, feed.companions["join"][0]))
     values = pd.DataFrame(_named_columns(tables, source), index=range(len(rows)))
     if dimension == POLYGONS and not (source.sum or source.mean or source.by):
-        numeric = [header for table, _ in tables for header in _numeric_headers(table, "*")]
+        numeric = [header for table, _ in tables for header in _numeric_headers(table)]
         raise InputError(
             f"{rows.file} holds polygons: say which columns are counts with `sum: [...]`, and "
             f"which are rates with `mean: [...]`; its numbers are "
@@ -128,24 +127,22 @@ def _named_columns(tables: list[tuple[Rows, np.ndarray]], source: LayerSource) -
     columns = {}
     for key in ("krige", "sum", "mean", "weight", "by"):
         for name in filter(None, listed(getattr(source, key))):
-            for label, (table, positions), header in _resolve(name, key, tables):
-                if key == "by":
-                    text = table.text(header).replace("", None)
-                    columns[label] = text.reindex(positions).reset_index(drop=True)
-                else:
-                    columns[label] = _numbers(table, header, positions)
+            table, positions, header = _resolve(name, key, tables)
+            if key == "by":
+                text = table.text(header).replace("", None)
+                columns[name] = text.reindex(positions).reset_index(drop=True)
+            else:
+                columns[name] = _numbers(table, header, positions)
     return columns
 
 
-def _resolve(name: str, key: str, tables: list[tuple[Rows, np.ndarray]]) -> list[tuple]:
-    """The label, table and header of each column that a name or pattern means."""
-    for table in tables:
-        if "*" not in name and (header := table[0].find(name)):
-            return [(name, table, header)]
-    if "*" in name:
-        found = [(h, table, h) for table in tables for h in _numeric_headers(table[0], name)]
-        if found:
-            return found[::-1] if len({label for label, *_ in found}) < len(found) else found
+def _resolve(
+    name: str, key: str, tables: list[tuple[Rows, np.ndarray]]
+) -> tuple[Rows, np.ndarray, str]:
+    """The first table that has the named column, its positions, and the column's header."""
+    for table, positions in tables:
+        if header := table.find(name):
+            return table, positions, header
     headers = [header for table, _ in tables for header in table.headers]
     raise InputError(
         f"{' and '.join(table.file for table, _ in tables)}: there is no column of values "
@@ -153,17 +150,13 @@ def _resolve(name: str, key: str, tables: list[tuple[Rows, np.ndarray]]) -> list
     )
 
 
-def _numeric_headers(rows: Rows, pattern: str) -> list[str]:
+def _numeric_headers(rows: Rows) -> list[str]:
     skipped = {*rows.place_columns, *XY, rows.find(getattr(rows.source, "id", None) or "")}
     found = []
     for header in rows.headers:
-        if header not in skipped and fnmatchcase(header, pattern):
-            with suppress(NotNumbersError):
-                if np.isfinite(read_numbers(rows, header)).any():
-                    found.append(header)
-                continue
-            if pattern != "*":
-                rows.record.note(f"'{header}' fits '{pattern}' but holds text, so is left out.")
+        with suppress(NotNumbersError):
+            if header not in skipped and np.isfinite(read_numbers(rows, header)).any():
+                found.append(header)
     return found
 
 

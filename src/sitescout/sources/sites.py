@@ -103,6 +103,10 @@ def _own_columns(
         blank = {"opened": never, "closed": never, "revenue": np.nan, "months": np.nan}
         columns = blank | {"chain": rows.text(None).replace("", None)} | columns
     for attribute, header in attributes.items():
+        if header == headers.get("revenue"):
+            raise InputError(
+                f"{rows.file}: '{header}' is the revenue, so can't be an attribute that predicts it"
+            )
         if attribute not in _RESERVED:
             columns[attribute] = _attribute(rows, header)
         elif attribute not in ("id", "name") and headers.get(attribute) != header:
