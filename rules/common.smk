@@ -1,5 +1,6 @@
 # Load and check the config, and define what all rules share.
 
+import gc
 import sys
 from pathlib import Path
 
@@ -29,6 +30,9 @@ except InputError as error:
 CITIES = PLAN.cities
 STUDY_CITIES = [name for name, city in CITIES.items() if city.has_study]
 REVENUE_CITIES = [name for name, city in CITIES.items() if city.has_revenue]
+
+# All that is loaded by now stays, so the garbage collector need not sweep it while planning.
+gc.freeze()
 
 
 wildcard_constraints:

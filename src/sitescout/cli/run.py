@@ -13,7 +13,6 @@ from pathlib import Path
 from tqdm import tqdm
 
 from sitescout.cli.bundle import SNAKEFILE, WORKFLOW
-from sitescout.config.load import read_configs
 from sitescout.errors import ERROR_PREFIX, NOTE_PREFIX
 from sitescout.report.headline import headline
 
@@ -33,13 +32,16 @@ class Outcome:
 
 
 def run(configs: Sequence[Path], folder: Path, passed_on: Sequence[str]) -> int:
-    settings, _ = read_configs(configs)
     command = snakemake_command(configs, folder, passed_on)
     # Snakemake tidies up after Ctrl-C, which reaches it too, so wait for it.
     signal.signal(signal.SIGINT, lambda *_: None)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace") as process:
         signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+        # Slow to import, so done while Snakemake starts.
+        from sitescout.config.load import read_configs
+
         outcome = follow(process.stderr or [], verbose="--verbose" in passed_on)
+    settings, _ = read_configs(configs)  # names a broken file better than Snakemake does
     if process.returncode:
         print(_failure(outcome), file=sys.stderr)
     elif _built_everything(outcome, passed_on):

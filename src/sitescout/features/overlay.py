@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from sitescout.features.outlines import along, lengths, line_segments, outline_segments, ranks
 
-_AREAS_AT_ONCE = 2000
+_VERTICES_AT_ONCE = 100_000
 # Lines are measured in steps of this length, or longer ones where these would be too many.
 _STEP_M, _MOST_STEPS = 5, 2_000_000
 
@@ -36,11 +36,12 @@ class Points:
         sums = np.zeros((len(areas), group.max(initial=0) + 1, values.shape[1]))
         values = np.ascontiguousarray(values[self.order], float)
         group = group[self.order].astype(np.int32)
-        for batch, edges, starts in _batches(areas):
+        for batch in _batches(areas):
+            edges, edge_area = outline_segments(areas[batch])
             strip = np.floor((np.sort(edges[:, [0, 2]]) - self.west_m) / self.strip_m).astype(int)
             first, last = strip[:, 0].clip(0), strip[:, 1].clip(None, len(self.starts) - 2)
             edge, rank = ranks(np.maximum(last - first + 1, 0))
-            strip, area = first[edge] + rank, ranks(np.diff(starts))[0][edge]
+            strip, area = first[edge] + rank, edge_area[edge]
             key = area * len(self.starts) + strip
             order = np.lexsort([np.minimum(edges[:, 1], edges[:, 3])[edge], key])
             runs = np.flatnonzero(np.diff(key[order], prepend=-1, append=-1))
@@ -70,7 +71,8 @@ def polygon_shares(polygons: np.ndarray, areas: np.ndarray) -> csr_array:
     area, polygon = shapely.STRtree(polygons).query(areas)
     own_edges, own_starts = _edges_by_x(polygons)
     shared_m2 = np.zeros(len(area))
-    for batch, edges, starts in _batches(areas):
+    for batch in _batches(areas):
+        edges, starts = _edges_by_x(areas[batch])
         pairs = slice(*np.searchsorted(area, [batch.start, batch.stop]))
         shared_m2[pairs] = _shared_areas(
             edges, starts, area[pairs] - batch.start, own_edges, own_starts, polygon[pairs]
@@ -81,10 +83,11 @@ def polygon_shares(polygons: np.ndarray, areas: np.ndarray) -> csr_array:
     return csr_array((share, (area[real], polygon[real])), (len(areas), len(polygons)))
 
 
-def _batches(areas: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    for start in range(0, len(areas), _AREAS_AT_ONCE):
-        batch = slice(start, start + _AREAS_AT_ONCE)
-        yield batch, *_edges_by_x(areas[batch])
+def _batches(areas: np.ndarray) -> Iterator[slice]:
+    """Runs of areas with so many vertices between them, to bound the memory."""
+    batch = shapely.get_num_coordinates(areas).cumsum() // _VERTICES_AT_ONCE
+    starts = np.flatnonzero(np.diff(batch, prepend=-1, append=-1))
+    return map(slice, starts[:-1], starts[1:])
 
 
 def _edges_by_x(areas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

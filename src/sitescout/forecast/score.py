@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
+from threadpoolctl import threadpool_limits
 
 from sitescout.features.cells import TARGET, YearCells
 from sitescout.forecast import flags
@@ -29,6 +30,8 @@ class History:
     openings: np.ndarray
 
 
+# On matrices this small, the threads of BLAS and OpenMP only get in each other's way.
+@threadpool_limits.wrap(1)
 def score_cells(
     cells: YearCells,
     road_m: np.ndarray | None = None,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.stats import norm
+from threadpoolctl import threadpool_limits
 
 from sitescout.config.revenue import Revenue
 from sitescout.revenue.diagnostics import diagnostics
@@ -36,6 +37,7 @@ class Analysis:
     shap: pd.DataFrame
 
 
+@threadpool_limits.wrap(1)
 def analyse(table: pd.DataFrame, settings: Revenue, *, year: int, threads: int = 1) -> Analysis:
     """`table` has `id`, `x_m`, `y_m`, the `revenue` of `year`, and features named `f_...`."""
     usable, left_out = split_stores(table, year=year, min_months=settings.min_months)
