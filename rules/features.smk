@@ -105,6 +105,7 @@ rule own_and_rivals:
     output:
         own=directory("results/{city}/{year}/own"),
         rivals=directory("results/{city}/{year}/rivals"),
+    priority: 20
     resources:
         **needs("tables"),
     params:

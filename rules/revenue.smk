@@ -64,6 +64,7 @@ rule describe_stores:
         catchments="results/{city}/revenue/store_catchments.parquet",
         summary="results/{city}/revenue/catchments.json",
         features="results/{city}/revenue/store_features.parquet",
+    priority: 20
     resources:
         **needs("catchments"),
     params:
@@ -84,6 +85,7 @@ rule train_revenue:
         summary="results/{city}/revenue/summary.json",
         shap="results/{city}/revenue/store_shap.parquet",
         model="results/{city}/revenue/model.joblib",
+    priority: 20
     threads: lambda wildcards, input: threads_for(input, mb_per_thread=0.15)  # some 150 stores
     resources:
         **needs("revenue"),
@@ -149,7 +151,7 @@ rule judge_candidates:
         catchments="results/{city}/revenue/candidate_catchments.parquet",
         features="results/{city}/revenue/candidate_features.parquet",
     resources:
-        **needs("catchments"),
+        **needs("candidates"),
     params:
         description=site_description,
         projection=settings("revenue", "similar_stores"),

@@ -40,7 +40,7 @@ with job(snakemake.wildcards.city):
         if edition not in ("all", year)
     ]
     if inputs.roads:
-        notes += [note for record in read_quality(inputs.roads) for note in record["notes"]]
+        notes += [f"{r['file']}: {note}" for r in read_quality(inputs.roads) for note in r["notes"]]
     for name, table in found.tables.items():
         write_csv(table, snakemake.output[name])
     write_cell_map(found.cells, cells.grid, area.crs, snakemake.output.cells)

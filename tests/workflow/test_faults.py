@@ -17,6 +17,14 @@ from tests.running import run_command, run_workflow, sitescout, workflow_command
 pytestmark = pytest.mark.full
 
 
+@pytest.fixture(scope="module")
+def full_town(tmp_path_factory):
+    """An undisturbed run of every rule."""
+    folder = tmp_path_factory.mktemp("full-town")
+    run_workflow(folder, config=towns.write_full_town(folder))
+    return folder
+
+
 def start(folder, config):
     """A run in a process group of its own, once its first job has started."""
     log = folder / "killed.log"

@@ -11,7 +11,7 @@ import pytest
 
 from tests import towns
 from tests.outputs import assert_same_results
-from tests.running import run_command, write_config
+from tests.running import run_command, sitescout, write_config
 
 pytestmark = [
     pytest.mark.full,
@@ -23,8 +23,11 @@ pytestmark = [
 ]
 
 
-def test_a_cluster_run_with_a_cancelled_job_equals_a_local_one(tmp_path, full_town):
-    write_config(tmp_path, towns.write_full_town(tmp_path))
+def test_a_cluster_run_with_a_cancelled_job_equals_a_local_one(tmp_path, tmp_path_factory):
+    local = tmp_path_factory.mktemp("local")
+    for folder in (local, tmp_path):
+        write_config(folder, towns.write_town(folder, {2020: towns.town()}))
+    sitescout(local, "run")
     command = [
         Path(sys.executable).with_name("sitescout"),
         "run",
@@ -48,12 +51,12 @@ def test_a_cluster_run_with_a_cancelled_job_equals_a_local_one(tmp_path, full_to
     finally:
         run.terminate()
     assert cancelled
-    assert_same_results(tmp_path, full_town)
+    assert_same_results(tmp_path, local)
 
     queue = run_command(["squeue", "-h", "-t", "all", "-o", "%Z %k %m %T"]).output.splitlines()
     jobs = [line.split()[1:] for line in queue if line.startswith(f"{tmp_path} ")]
     ((name, first_memory, _),) = [job for job in jobs if job[2] == "CANCELLED"]
     (memory,) = [job[1] for job in jobs if job[0] == name and job[2] == "COMPLETED"]
     assert int(memory.rstrip("M")) == 2 * int(first_memory.rstrip("M"))
-    assert sum(job[0].startswith("rule_unpruned") for job in jobs) == 4  # 2 years of 2 batches
+    assert sum(job[0].startswith("rule_unpruned") for job in jobs) == 2
     assert not any(job[0].startswith(("rule_shortlist", "rule_read_quality")) for job in jobs)

@@ -56,7 +56,8 @@ def _words(
     if measure == "layer":
         phrases = [f"{'high' if high else 'low'} {label}" for high in is_high]
     else:
-        kind = "stores of this kind" if feature == TARGET else f"{label} places"
+        is_plural = label.endswith("s") and not label.endswith("ss")
+        kind = "stores of this kind" if feature == TARGET else label + " places" * (not is_plural)
         if measure == "count":
             counts = cells.measures[measure, feature].to_numpy()[rows]
             phrases = [f"{kind} in the cell: {count:,}" for count in counts]

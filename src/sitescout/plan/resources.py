@@ -43,9 +43,10 @@ NEEDS = {
     "forests": Need(600, 25, 5, 1.5),
     "score": Need(700, 25, 5, 0.3),
     "tables": Need(700, 15, 5, 0.05),
-    "catchments": Need(1000, 30, 10, 0.2),
-    "revenue": Need(1000, 100, 20, 10),
-    "report": Need(1000, 15, 5, 0.05),
+    "catchments": Need(1200, 70, 10, 0.2),
+    "candidates": Need(1000, 6, 10, 0.05),
+    "revenue": Need(1500, 500, 20, 10),
+    "report": Need(1000, 8, 5, 0.05),
 }
 
 

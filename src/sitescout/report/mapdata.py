@@ -165,8 +165,7 @@ def _sites(results: Results, kind: str, sites: pd.DataFrame, packer: Packer) -> 
         sheet |= {"lon": round(lon, 6), "lat": round(lat, 6)}
     by_id = {sheet["id"]: sheet for sheet in found}
     whose = {"stores": "store", priced_kind(results): "candidate"}.get(kind)
-    if len(catchments := results.shapes(f"revenue_{whose}_catchments")):
-        catchments = catchments[catchments["id"].isin(by_id)]
+    if len(catchments := results.catchments(whose, list(by_id))):
         shapes = packer.polygons(catchments["geometry"].to_numpy())
         for site, rings in zip(catchments["id"], shapes, strict=True):
             by_id[site].setdefault("catchments", []).append(rings)

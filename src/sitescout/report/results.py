@@ -65,6 +65,11 @@ class Results:
         """A GeoParquet result. It isn't kept, as a year's cells may be many."""
         return _read_shapes(path) if (path := self._path(key, year)) else pd.DataFrame()
 
+    def catchments(self, whose: str | None, ids: list[str]) -> pd.DataFrame:
+        """Those of the named sites alone: all of a large chain's take gigabytes."""
+        path = self._path(f"revenue_{whose}_catchments", None)
+        return _read_shapes(path, filters=[("id", "in", ids)]) if path and ids else pd.DataFrame()
+
     def per_cell(self, column: str, key: str, year: int | None = None) -> np.ndarray:
         return pd.read_parquet(self._path(key, year), columns=[column])[column].to_numpy()
 
@@ -114,6 +119,8 @@ class Results:
         return np.column_stack(transformer.transform(*np.atleast_1d(lon, lat)))
 
 
-def _read_shapes(path: str | Path, columns: list[str] | None = None) -> pd.DataFrame:
-    table = pd.read_parquet(path, columns=columns)
+def _read_shapes(
+    path: str | Path, columns: list[str] | None = None, filters: list[tuple] | None = None
+) -> pd.DataFrame:
+    table = pd.read_parquet(path, columns=columns, filters=filters)
     return table.assign(geometry=shapely.from_wkb(table["geometry"].to_numpy()))

@@ -74,7 +74,8 @@ class Geography:
             "road_m": np.tile(sites.road_m, len(sites.bands)),
         }
         table = gpd.GeoDataFrame(columns, geometry=sites.catchments.ravel(), crs=self.crs)
-        table.to_parquet(path, index=False)
+        # In small groups, so that a few sites can be read without the rest.
+        table.to_parquet(path, index=False, row_group_size=500)
 
 
 def load_geography(
