@@ -1,12 +1,16 @@
 """Cities that lack parts, with names that try to be more than text, through the whole workflow."""
 
-from xml.etree import ElementTree
+import io
+import re
+from xml.etree import base64
 
+import ElementTree
 import geopandas as gpd
 import numpy as np
 import openpyxl
 import pytest
 import shapely
+from fontTools.ttLib import TTFont
 from playwright.sync_api import expect
 
 from sitescout.report.headline import headline
@@ -80,6 +84,10 @@ def test_the_page_says_what_it_can_and_what_it_left_out(visit, results, city):
     assert page.title().endswith(": site report")
     shown = page.locator("#table-stores .link").all_text_contents()
     assert {MARKUP, "=1+1", "../国贸/$a$"} <= set(shown)
+    # The page's own font has the Chinese letters, whatever fonts the reader has.
+    assert page.evaluate("document.fonts.load('15px Bundled', '国').then(found => found.length)")
+    packed = re.search(r"font/woff;base64,([^)]+)", page.content())[1]
+    assert {*map(ord, "国贸")} <= set(TTFont(io.BytesIO(base64.b64decode(packed))).getBestCmap())
     ids = {row["Store"] for row in download(page, "stores")[1]}
     assert {MARKUP, "'=1+1"} <= ids and not [one for one in ids if one[0] in "=@"]
 

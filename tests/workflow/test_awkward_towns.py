@@ -67,7 +67,7 @@ def test_constraints_a_scorecard_and_a_shifted_datum(tmp_path, monkeypatch):
     config = towns.write_town(
         tmp_path,
         {2020: towns.town(), 2022: towns.town(cafes=1200)},
-        **{name: f"{name}.geojson" for name in shapes},
+        **{name: {"file": f"{name}.geojson", "datum": "wgs84"} for name in shapes},
         candidates={"file": "offers.csv", "datum": "GCJ-02"},
         pois={"file": "pois_{year}.csv", "datum": "wgs84"},
         forecast={"near_road_m": 800, "weights": {"shops": 1}, "rank_by": "scorecard", "sites": 99},

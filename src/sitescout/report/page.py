@@ -18,6 +18,7 @@ from sitescout.config.report import Report
 from sitescout.report import words
 from sitescout.report.catalogue import Table, catalogue
 from sitescout.report.evidence import sections
+from sitescout.report.glyphs import font_face
 from sitescout.report.mapdata import MAX_SHEETS, map_data
 from sitescout.report.results import Results
 from sitescout.report.templates import ASSETS, render
@@ -45,7 +46,7 @@ def render_page(
         "tiles": settings.tiles,
     }
     packed = json.dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-    return render(
+    page = render(
         "report.html.j2",
         answer=answer,
         sections=sections(results),
@@ -60,6 +61,7 @@ def render_page(
         policy=_policy(script, settings.tiles),
         data=base64.b64encode(gzip.compress(packed.encode(), 6, mtime=0)).decode(),
     )
+    return page.replace("</style>", f"{font_face(page, packed)}</style>", 1)
 
 
 def _policy(script: str, tiles: str | None) -> str:
@@ -68,7 +70,7 @@ def _policy(script: str, tiles: str | None) -> str:
     images = "data:" + (f" {tiles.partition('//')[0]}" if tiles else "")
     return (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
-        f"img-src {images}; base-uri 'none'; form-action 'none'"
+        f"font-src data:; img-src {images}; base-uri 'none'; form-action 'none'"
     )
 
 
