@@ -1,10 +1,10 @@
 """Cities that lack parts, with names that try to be more than text, through the whole workflow."""
 
+import base64
 import io
 import re
-from xml.etree import base64
+from xml.etree import ElementTree
 
-import ElementTree
 import geopandas as gpd
 import numpy as np
 import openpyxl
