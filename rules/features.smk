@@ -47,7 +47,7 @@ rule density:
         sorting=settings("study", "edge", "max_categories"),
         radii=settings("study", "radius_m", "min_radius_cells"),
         rasters=settings("study", "raster_cells"),
-        listed_as=lambda w: [name for s in CITIES[w.city].target for name in s.listed_as or []],
+        listed_as=lambda wildcards: CITIES[wildcards.city].listed_as,
         code=code("density"),
     script:
         "../scripts/density.py"

@@ -16,6 +16,7 @@ from sitescout.plan.requests import Request, plan_request
 from sitescout.sources.reading import Input, read_request
 from sitescout.standard import Area
 from sitescout.tables import write_json
+from sitescout.text import printable
 
 
 @dataclass
@@ -55,10 +56,9 @@ def check(configs: Sequence[Path]) -> int:
             lines = dict.fromkeys(getattr(found, section))
             print(f"  {title}\n" if lines else "", end="")
             for line in lines:
-                shown = "".join(letter if letter.isprintable() else " " for letter in line)
                 print(
                     fill(
-                        f"    - {shown}",
+                        f"    - {printable(line)}",
                         100,
                         subsequent_indent="      ",
                         break_long_words=False,
@@ -78,7 +78,7 @@ def check_city(plan: Plan, name: str) -> Findings:
         inputs = _read_inputs(plan, name, found)
         _check_study(plan, name, inputs, found)
     boundary = inputs.get(("boundary", EVERY_YEAR))
-    alone = replace(plan, project=plan.project.model_copy(update={"cities": {name: city}}))
+    alone = _with_one_city(plan, name, city)
     for fetch in list_fetches(alone, {name: boundary.area} if boundary else {}):
         states = {True: "already stored", None: "stored, if the boundary is the same"}
         state = states.get(fetch.stored, f"cost: {fetch.cost}")
@@ -92,6 +92,10 @@ def check_city(plan: Plan, name: str) -> Findings:
     found.built += [*["The revenue model"] * city.has_revenue, "The report"]
     found.not_built += [f"{part}. {why}" for part, why in left_out(city)]
     return found
+
+
+def _with_one_city(plan: Plan, name: str, city: City) -> Plan:
+    return replace(plan, project=plan.project.model_copy(update={"cities": {name: city}}))
 
 
 def _label(name: str, edition: str) -> str:
@@ -152,7 +156,7 @@ def _check_without_area(plan: Plan, city: str, name: str, edition: str) -> None:
     if name in ("stores", "candidates"):
         config = plan.cities[city]
         config = config.model_copy(update={"boundary": [], "stores": getattr(config, name)})
-        own = replace(plan, project=plan.project.model_copy(update={"cities": {city: config}}))
+        own = _with_one_city(plan, city, config)
         ground, sites = (
             plan_request(own, city, "boundary", EVERY_YEAR),
             plan_request(plan, city, name, edition),
@@ -174,7 +178,6 @@ def _check_study(
     with found.noting():
         grid = make_grid(boundary.area.boundary, city.study.cell_m, city.study.grid_shift)
         found.read.append(f"{len(grid):,} cells of {grid.cell_m:g} m.")
-    listed_as = [category for source in city.target for category in source.listed_as or []]
     editions = {tuple(plan.edition(name, key, y) for key in ("pois", "target")) for y in city.years}
     for pois_edition, target_edition in sorted(editions):
         pois, target = inputs.get(("pois", pois_edition)), inputs.get(("target", target_edition))
@@ -186,7 +189,7 @@ def _check_study(
                     stores,
                     boundary.area,
                     edge="clip",
-                    listed_as=listed_as,
+                    listed_as=city.listed_as,
                     max_categories=city.study.max_categories,
                 )
                 _check_scorecard(city, list(points.categories))

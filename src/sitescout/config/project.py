@@ -125,6 +125,11 @@ class City(Section):
         return len(self.years) > 1 and any(source.varies for source in sources)
 
     @property
+    def listed_as(self) -> list[str]:
+        """The POI categories that list the target's own stores."""
+        return [category for source in self.target for category in source.listed_as or []]
+
+    @property
     def has_revenue(self) -> bool:
         return any(source.revenue for source in self.stores)
 

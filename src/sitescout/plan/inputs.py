@@ -62,7 +62,7 @@ class Plan:
     def layer(self, city: str, name: str, edition: str) -> LayerSource:
         """The source that names a layer's columns in an edition."""
         sources = self.cities[city].layers[name]
-        return next(s for s in sources if edition == EVERY_YEAR or _serves(s, int(edition)))
+        return next(s for s in sources if serves(s, edition))
 
     def path(self, city: str, file: str) -> str:
         if self.cities[city].generate:
@@ -94,7 +94,7 @@ class Plan:
     def _feeds(self, city: str, name: str, edition: str) -> Iterator[Feed]:
         for index, source in enumerate(self.sources(city, name)):
             if edition != EVERY_YEAR:
-                if not _serves(source, int(edition)):
+                if not serves(source, edition):
                     continue
                 places = {key: getattr(source, key) for key in ("file", "url")}
                 source = source.model_copy(
@@ -128,5 +128,5 @@ def open_plan(*files: str | Path, overrides: Mapping[str, Any] | None = None) ->
     return Plan(check_config(settings), folder)
 
 
-def _serves(source: Source, year: int) -> bool:
-    return source.years is None or year in source.years
+def serves(source: Source, edition: str) -> bool:
+    return edition == EVERY_YEAR or source.years is None or int(edition) in source.years

@@ -8,7 +8,7 @@ from typing import Any
 
 from sitescout.config.project import City
 from sitescout.config.sources import Selection
-from sitescout.plan.inputs import EVERY_YEAR, Feed, Plan
+from sitescout.plan.inputs import Feed, Plan, serves
 
 _SIDECARS = (".dbf", ".shx", ".prj", ".cpg")
 
@@ -97,6 +97,5 @@ def _selections(sources: Sequence[Selection], edition: str) -> list[dict[str, An
     return [
         source.only("category", "where", "exclude")
         for source in sources
-        if source.category
-        and (edition == EVERY_YEAR or int(edition) in (source.years or [int(edition)]))
+        if source.category and serves(source, edition)
     ]

@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from textwrap import wrap
 
+from sitescout.text import printable
+
 ANSWER_FILE = "answer.json"
 _WIDTH = 100
 
@@ -23,5 +25,4 @@ def headline(city_folder: str | Path) -> str:
     for verdict in answer["verdicts"]:
         lines += ["", f"{verdict['about']}: {verdict['title']}."]
         lines += [f"  {line}" for line in wrap(verdict["text"], _WIDTH - 2, break_on_hyphens=False)]
-    # A name from a user's file must not steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(map(printable, lines))

@@ -19,7 +19,7 @@ from sitescout.features.stores import not_closed
 from sitescout.features.vectors import people_in
 from sitescout.revenue.describe import Sites, Surroundings, describe_sites
 from sitescout.revenue.huff import Demand
-from sitescout.revenue.sites import read_stores
+from sitescout.revenue.sites import stores_of_year
 from sitescout.standard import XY, read_area, read_points, read_shapes, xy_m
 
 Layers = Mapping[str, Callable[[np.ndarray], pd.DataFrame]]
@@ -92,7 +92,7 @@ def load_geography(
     area, settings = read_area(files["area"]), Catchment(**catchment)
     every_store = read_points(files["stores"])
     around = Surroundings(
-        read_stores(files["stores"], year),
+        stores_of_year(every_store, year),
         area.reach,
         open_layers(layers, files["layers"]),
         demand_of(layers, files["layers"], demand),

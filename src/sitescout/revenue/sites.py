@@ -1,18 +1,16 @@
 """Own stores and candidates, in one form."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
 from sitescout.errors import InputError
 from sitescout.features.stores import open_in
-from sitescout.standard import read_points
 
 
-def read_stores(folder: str | Path, year: int) -> pd.DataFrame:
+def stores_of_year(every_store: pd.DataFrame, year: int) -> pd.DataFrame:
     """The own stores that are open at the end of the year."""
-    stores = open_in(read_points(folder), year).reset_index(drop=True)
+    stores = open_in(every_store, year).reset_index(drop=True)
     if stores.empty:
         raise InputError(f"no store is open in {year}; check `years`, `opened` and `closed`")
     return stores

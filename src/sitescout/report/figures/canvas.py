@@ -16,6 +16,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from noto_cjk_sans_otc import FONT_PATH
 
 from sitescout.report import theme, words
+from sitescout.text import printable
 
 WIDTH_IN, PNG_DPI, SVG_DPI = 5.6, 180, 150
 MAX_LABEL = 38
@@ -105,7 +106,7 @@ def log_scale(axes: Axes, which: str) -> None:
 
 def tidy(name: str, most: int = MAX_LABEL) -> str:
     """Short enough for an axis, and free of the characters that would break an SVG."""
-    text = "".join(c if c.isprintable() else " " for c in str(name))
+    text = printable(str(name))
     return text if len(text) <= most else f"{text[: most - 13]}…{text[-12:]}"
 
 
